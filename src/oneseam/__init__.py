@@ -1,0 +1,1 @@
+"""Make one small refactoring step provably safe."""

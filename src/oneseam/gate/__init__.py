@@ -1,0 +1,1 @@
+"""Rules over a diff and a verdict."""

@@ -1,0 +1,1 @@
+"""Facts per file, name resolution, and the import and call graphs."""

@@ -1,0 +1,1 @@
+"""The root, settings, source files, git, target names and errors."""

@@ -1,0 +1,73 @@
+"""Target names: `path/to/file.py::Class.method`, and the definitions that they stand for."""
+
+import ast
+import sys
+import warnings
+from collections.abc import Iterator
+
+from oneseam.project.errors import BadInput
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+MAX_SOURCE_BYTES = 5_000_000
+
+
+class Target(str):
+    """A function's full name. Definitions that share one (overloads, a property's setter) are one target."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, path: str, qualname: str) -> "Target":
+        return cls(f"{path}::{qualname}")
+
+    @property
+    def path(self) -> str:
+        """Relative to the root, with forward slashes."""
+        return self.rpartition("::")[0]
+
+    @property
+    def qualname(self) -> str:
+        return self.rpartition("::")[2]
+
+    @property
+    def name(self) -> str:
+        return self.qualname.rpartition(".")[2]
+
+
+def parse_source(source: bytes, path: str) -> ast.Module:
+    if len(source) > MAX_SOURCE_BYTES:
+        raise BadInput(f"{path} is over the limit of {MAX_SOURCE_BYTES:,} bytes", hint="split the file")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source, path)
+    except (SyntaxError, ValueError) as error:
+        version = "{}.{}".format(*sys.version_info)
+        raise BadInput(
+            f"{path} is not valid Python {version}: {error}",
+            hint=f"mend it or, if its syntax is newer, install oneseam on a Python later than {version}",
+            code="syntax",
+        ) from None
+    except (RecursionError, MemoryError):
+        raise BadInput(f"{path} is nested too deeply for Python's parser", hint="flatten it") from None
+
+
+def functions_in(tree: ast.AST) -> Iterator[tuple[str, Function]]:
+    """Every definition with its qualified name, in source order."""
+    pending: list[tuple[str, ast.AST]] = [("", tree)]
+    while pending:
+        prefix, node = pending.pop()
+        if isinstance(node, Function):
+            yield prefix + node.name, node
+        if isinstance(node, Function | ast.ClassDef):
+            prefix += node.name + "."
+        for field in ("finalbody", "orelse", "handlers", "cases", "body"):
+            pending += [(prefix, child) for child in reversed(getattr(node, field, ()))]
+
+
+def definitions(tree: ast.AST, qualname: str) -> list[Function]:
+    return [node for name, node in functions_in(tree) if name == qualname]
+
+
+def first_line(node: ast.stmt) -> int:
+    """Where a statement starts, counting its decorators."""
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])

@@ -1,0 +1,1 @@
+"""Heat from coverage data and hits, and the ranking."""

@@ -1,0 +1,1 @@
+"""The plan's model, and its text, Markdown and HTML."""

@@ -1,0 +1,1 @@
+"""Flow analysis, guards, seam search, the codemod and its proof. Bytes in, bytes out."""

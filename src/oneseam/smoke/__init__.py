@@ -1,0 +1,1 @@
+"""Runs a command with the probe inside and collects what it wrote."""

@@ -1,0 +1,1 @@
+"""The tape's file format, comparison and drift."""
