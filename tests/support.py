@@ -1,10 +1,13 @@
 """A throwaway project, driven through the real command line."""
 
+import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 
 class Repo:
@@ -58,3 +61,17 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "--allow-empty", "-m", "step")
         return self
+
+
+@functools.cache
+def find_python(version):
+    """Look in ONESEAM_TEST_PYTHONS (a list of folders, like PATH), in pyenv, and on the PATH."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    folders = [
+        os.environ.get("ONESEAM_TEST_PYTHONS", ""),
+        *map(str, pyenv.glob(f"versions/{version}.*/bin")),
+        os.environ["PATH"],
+    ]
+    found = shutil.which(f"python{version}", path=os.pathsep.join(folders))
+    # A pyenv shim is there whether or not its Python is.
+    return found if found and subprocess.run([found, "-V"], capture_output=True).returncode == 0 else None

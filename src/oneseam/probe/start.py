@@ -1,0 +1,36 @@
+"""Puts the probe's parts together inside a starting interpreter."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from . import main_script
+from .guest import Guest
+from .loader import Loader
+
+
+def start(plan_file: str, modules_before: set[str]) -> None:
+    with open(plan_file, "rb") as stream:
+        guest = Guest(marshal.load(stream))
+    if name := guest.plan["job"]:
+        guest.job = __import__(f"{__package__}.{name}", fromlist=["start"]).start(guest)
+    loader = Loader(guest)
+    loader.install()
+    main_script.install(loader)
+    guest.report_at_exit()
+    _unshadow(set(sys.modules) - modules_before)
+
+
+def _unshadow(imported: set[str]) -> None:
+    """A script's own `token.py` must win over the standard one, although the probe imported that first."""
+    folder = os.getcwd() if sys.argv[0] in ("-m", "-c") else os.path.dirname(os.path.realpath(sys.argv[0]))
+    try:
+        entries = set(os.listdir(folder))
+    except OSError:
+        return
+    for name in imported:
+        top = name.partition(".")[0]
+        if f"{top}.py" in entries or (top in entries and os.path.exists(f"{folder}/{top}/__init__.py")):
+            del sys.modules[name]
