@@ -84,8 +84,9 @@ def test_an_overlay_reaches_a_module_that_pytest_rewrites(repo):
 def test_a_hanging_smoke_is_stopped_with_all_its_children(repo):
     smoke = """
         import subprocess, sys, time
+        sleep = [sys.executable, "-c", "import time; time.sleep(60)"]
         for session in (False, True):
-            child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"], start_new_session=session)
+            child = subprocess.Popen(sleep, start_new_session=session)
             print(child.pid, flush=True)
         time.sleep(60)
     """

@@ -157,7 +157,7 @@ def _start(project: Project, argv: Sequence[str], more: Mapping[str, str], timeo
     except (FileNotFoundError, PermissionError) as error:
         raise Stopped(
             f"the smoke cannot start: {word}: {error.strerror}",
-            hint="activate the project's environment, or give the program's path; put `python` before a script",
+            hint="activate the project's environment or give the program's path; a script needs `python`",
             code="smoke-failed",
         ) from None
 

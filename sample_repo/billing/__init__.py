@@ -1,0 +1,1 @@
+"""Invoice pricing, settlement and reports."""
