@@ -9,7 +9,7 @@ class Account:
     def __init__(self, region, credit_limit="1000"):
         self.region = region
         self.credit_limit = Decimal(credit_limit)
-        self.balance = Decimal("0")
+        self.balance = Decimal(0)
         self.history = []
         self.on_hold = False
 

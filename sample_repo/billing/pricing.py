@@ -11,8 +11,8 @@ def price_invoice(invoice, region="DE"):
     customer = invoice.get("customer") or {}
     items = invoice.get("items") or []
 
-    subtotal = Decimal("0")
-    reduced = Decimal("0")
+    subtotal = Decimal(0)
+    reduced = Decimal(0)
     for item in items:
         if item.get("cancelled"):
             continue
@@ -21,7 +21,7 @@ def price_invoice(invoice, region="DE"):
         if item.get("category") in ("books", "food"):
             reduced += amount
 
-    discount_rate = Decimal("0")
+    discount_rate = Decimal(0)
     if customer.get("tier") == "gold":
         discount_rate = Decimal("0.05")
         if subtotal >= 500:
@@ -32,7 +32,7 @@ def price_invoice(invoice, region="DE"):
 
     discount = (subtotal * discount_rate).quantize(CENT, rounding=ROUND_HALF_UP)
     if customer.get("tax_exempt"):
-        tax = Decimal("0")
+        tax = Decimal(0)
     else:
         rate = TAX_RATES[region]
         full_tax = (subtotal - reduced) * rate + reduced * REDUCED_RATES.get(region, rate)

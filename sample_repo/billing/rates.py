@@ -6,7 +6,7 @@ TAX_RATES = {
     "DE": Decimal("0.19"),
     "FR": Decimal("0.20"),
     "CH": Decimal("0.081"),
-    "US-OR": Decimal("0"),
+    "US-OR": Decimal(0),
 }
 REDUCED_RATES = {"DE": Decimal("0.07"), "FR": Decimal("0.055")}
 COUPONS = {"WELCOME": Decimal("0.10"), "PARTNER": Decimal("0.15")}
