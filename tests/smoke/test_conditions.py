@@ -3,7 +3,7 @@ import itertools
 
 import pytest
 
-from oneseam.probe.conditions import condition_class, conditions_in, mark_conditions, site_of
+from oneseam.probe.conditions import condition_class, conditions_in, deferred_in, mark_conditions, site_of
 
 
 class Counted:
@@ -22,6 +22,7 @@ class Counted:
         ("return a if b and not c else None", 2),
         ("return [a for _ in 'x' if b or c]", 2),
         ("if not (a and b):\n  return c", 2),
+        ("if a: return (lambda: b or c)()", 2),
         ("while True:\n  return a and b", 1),
         ("match a.truth:\n  case True if b: return b\n  case _: return c", 2),
     ],
@@ -44,4 +45,5 @@ def test_wrapping_changes_nothing_and_sees_both_ways(body, count):
     for truths in itertools.product([False, True], repeat=3):
         assert behaviour(marked, truths) == behaviour(source, truths)
     assert len(sites) == count
-    assert seen == set(itertools.product(sites, [False, True]))
+    deferred = {(site_of(node), False) for node in deferred_in(ast.parse(source))}
+    assert seen == set(itertools.product(sites, [False, True])) | deferred

@@ -1,14 +1,16 @@
 """Finds the conditions in a syntax tree, and wraps them so that running it tells which way each went.
 
 A condition is a value whose truth decides what runs next: each operand of a test, each operand but the
-last of an `and` or `or` that is used for its value, and each `case` that can fail.
+last of an `and` or `or` that is used for its value, and each `case` that can fail. Code that a line can
+pass over with no condition (a lambda's body, a comprehension's element) is *deferred*: it gets a condition
+in front of it that is always false, and so tells that it ran.
 """
 
 from __future__ import annotations
 
 import ast
 
-from .marks import definitions, never_matching, place
+from .marks import definitions, first_code, never_matching, place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +35,25 @@ def conditions_in(scope: ast.AST) -> list[Any]:
     return [node for node in found if not isinstance(node, ast.Constant)]
 
 
+def deferred_in(scope: ast.AST) -> list[Any]:
+    found: list[Any] = []
+    lines: set[int] = set()
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Lambda):
+            found.append(node.body)
+        elif isinstance(node, ast.Compare):
+            found += node.comparators[1:]
+        elif hasattr(node, "generators"):
+            found.append(getattr(node, "elt", None) or getattr(node, "key", None))
+        elif isinstance(node, (ast.stmt, ast.ExceptHandler)):
+            # The second statement on a line, as in `if done: return`.
+            if node.lineno in lines:
+                found.append(node)
+            lines.add(node.lineno)
+        lines.update(case.pattern.lineno for case in getattr(node, "cases", ()))
+    return [node.value if isinstance(node, ast.Starred) else node for node in found]
+
+
 def mark_conditions(tree: ast.Module, name: str) -> None:
     """Wrap the conditions inside functions in the builtin `name`, a class from `condition_class`.
 
@@ -42,8 +63,9 @@ def mark_conditions(tree: ast.Module, name: str) -> None:
     for _, function in definitions(tree):
         if id(function) not in done:
             done.update(map(id, ast.walk(function)))
-            wrapper = _Wrapper(function, name)
-            function.body = [wrapper.visit(statement) for statement in function.body]
+            start = first_code(function.body)
+            code = _Wrapper(function, name).visit(ast.Module(function.body[start:], []))
+            function.body[start:] = code.body
 
 
 def condition_class(record: Callable[[Site, bool], None]) -> type:
@@ -69,6 +91,7 @@ class _Wrapper(ast.NodeTransformer):
         self._name = name
         self._tested = _tested(function)
         self._conditions = {id(node) for node in conditions_in(function)}
+        self._deferred = {id(node) for node in deferred_in(function)}
 
     def visit(self, node: Any) -> Any:
         self.generic_visit(node)
@@ -83,6 +106,11 @@ class _Wrapper(ast.NodeTransformer):
             new = place(ast.Attribute(node, "value", ast.Load()), node)
         if id(node) in self._conditions and isinstance(node, ast.expr):
             new = self._wrap(new, node, site_of(node))
+        if id(node) in self._deferred:
+            ran = self._wrap(ast.Constant(False), node, site_of(node))
+            if isinstance(node, ast.stmt):
+                return [place(ast.If(ran, [ast.Pass()], []), node), node]
+            new = place(ast.BoolOp(ast.Or(), [ran, new]), node)
         return new
 
     def _wrap(self, value: ast.expr, at: ast.AST, site: Any) -> ast.expr:
