@@ -59,11 +59,21 @@ def _progress(wanted: bool) -> Iterator[Callable[[str], None]]:
 
 @contextlib.contextmanager
 def working(
-    *, verbose: bool = False, timeout: float | None = None, directory: str | None = None
+    *,
+    verbose: bool = False,
+    timeout: float | None = None,
+    directory: str | None = None,
+    read_settings: bool = True,
 ) -> Iterator["Project"]:
     """Open the project, with progress shown on a terminal. Print the result after leaving the block."""
     from oneseam.project.root import open_project
 
     start = directory or click.get_current_context().obj
     with _progress(sys.stderr.isatty() and not verbose) as progress:
-        yield open_project(start, timeout=timeout, progress=progress, echo=_echo if verbose else None)
+        yield open_project(
+            start,
+            timeout=timeout,
+            progress=progress,
+            echo=_echo if verbose else None,
+            read_settings=read_settings,
+        )

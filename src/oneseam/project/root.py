@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,14 @@ class Project:
     @property
     def tapes(self) -> Path:
         return self.root / TAPES_FOLDER
+
+    def configured(self, pyproject_toml: bytes, timeout: float | None = None) -> "Project":
+        """This project under the settings in that text. A `timeout` overrides theirs."""
+        pyproject = parse_pyproject(pyproject_toml)
+        settings = settings_from(pyproject)
+        if timeout is not None:
+            settings = msgspec.structs.replace(settings, timeout=timeout)
+        return replace(self, settings=settings, pyproject=pyproject)
 
     def state(self, *parts: str) -> Path:
         """A folder for disposable data, made on demand inside one that git ignores."""
@@ -95,15 +103,16 @@ def open_project(
     timeout: float | None = None,
     progress: Callable[[str], None] = _quiet,
     echo: Callable[[bytes], None] | None = None,
+    read_settings: bool = True,
 ) -> Project:
-    """Find the root at or above `directory` and read its settings."""
+    """Find the root at or above `directory` and read its settings.
+
+    The gate takes its settings from the base, so it does not read those of a patch that may have broken them.
+    """
     start = Path(directory).resolve()
     if not start.is_dir():
         raise BadInput(f"{directory} is not a folder", hint="name the project's folder")
     root = find_root(start)
     file = root / "pyproject.toml"
-    pyproject = parse_pyproject(file.read_bytes()) if file.is_file() else {}
-    settings = settings_from(pyproject)
-    if timeout is not None:
-        settings = msgspec.structs.replace(settings, timeout=timeout)
-    return Project(root, settings, pyproject, start, progress, echo)
+    project = Project(root, Settings(), {}, start, progress, echo)
+    return project.configured(file.read_bytes() if read_settings and file.is_file() else b"", timeout)
