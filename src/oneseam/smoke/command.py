@@ -89,11 +89,19 @@ def program_index(argv: Sequence[str]) -> int:
 
 
 def search_path(project: Project) -> str:
-    """PATH for the smoke. With no environment active, the root's .venv goes first."""
-    path = os.environ.get("PATH", os.defpath)
-    programs = project.root / ".venv" / ("Scripts" if os.name == "nt" else "bin")
-    active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_DEFAULT_ENV", "base") != "base"
-    return f"{programs}{os.pathsep}{path}" if programs.is_dir() and not active else path
+    """PATH for the smoke: the active environment goes first or, with none, the root's .venv."""
+    entries = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    programs = "Scripts" if os.name == "nt" else "bin"
+    active = os.environ.get("VIRTUAL_ENV")
+    if active and os.environ.get("PRE_COMMIT") and os.path.realpath(active) == os.path.realpath(sys.prefix):
+        # pre-commit activated the environment that it made for oneseam, which is not the project's.
+        entries = [entry for entry in entries if entry != os.path.join(active, programs)]
+        active = None
+    if not active and os.environ.get("CONDA_DEFAULT_ENV", "base") != "base":
+        return os.pathsep.join(entries)
+    # First even if it is on the PATH already, since uvx puts oneseam's own Python before it.
+    first = os.path.join(active or project.root / ".venv", programs)
+    return os.pathsep.join([first, *entries] if os.path.isdir(first) else entries)
 
 
 def _split_line(line: str) -> list[str]:

@@ -20,6 +20,7 @@ from oneseam.smoke.process import Finished, run_process
 
 PROBE = Path(probe.__file__).parent
 SHOWN_LINES = 30
+GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,8 @@ def _start(project: Project, argv: Sequence[str], more: Mapping[str, str], timeo
     env = {**os.environ, "PATH": search_path(project), "PYTHONHASHSEED": "0", "TZ": "UTC", "ONESEAM_TEST": ""}
     # Leading assignments are applied here, so that `PYTHONPATH=src python ...` does not push the probe out.
     env |= dict(word.split("=", 1) for word in argv[:program] if "=" in word) | dict(more)
+    # Inside a git hook these point at the user's commit, where a test that runs git would do harm.
+    env = {name: value for name, value in env.items() if name not in GIT_HOOK_VARIABLES}
     env["PWD"] = str(project.root)
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PROBE / "boot"), env.get("PYTHONPATH")]))
     word = argv[program]
