@@ -1,0 +1,96 @@
+"""Reading the result: who refers to each function, and who calls it."""
+
+import posixpath
+from collections.abc import Iterable
+
+from oneseam.graph.facts import STORED
+from oneseam.graph.layout import Importer
+from oneseam.graph.model import MODULE, ClassFamily, Use
+from oneseam.graph.packaging import EntryPoint
+from oneseam.graph.resolver.cells import Cell
+from oneseam.graph.resolver.program import Program
+from oneseam.graph.resolver.values import File, Function, Handle, NamedHandle
+
+
+class Uses:
+    def __init__(self, program: Program, entry_points: Iterable[EntryPoint]) -> None:
+        self._program = program
+        files = program.files.values()
+        self.by_target: dict[str, dict[str, Use]] = {
+            function.target: {} for file in files for function in file.functions if function.target
+        }
+        #: By a fact's owner, whose value for module level is the last index.
+        self._callers = {
+            file: [*(function.target for function in file.functions), f"{file.path}::{MODULE}"]
+            for file in files
+        }
+        for file in files:
+            self._count_mentions(file)
+        self._count_calls()
+        for entry_point in entry_points:
+            self._count_entry_point(entry_point)
+
+    def _add(self, caller: str, target: str, refs: int, spelling: str) -> None:
+        if not target or target == caller:
+            return
+        uses = self.by_target[target]
+        use = uses.get(caller) or uses.setdefault(caller, Use())
+        if spelling not in use.spellings:
+            use.spellings.append(spelling)
+        if refs and not (caller.startswith(target) and caller[len(target)] == "."):
+            use.refs += refs
+
+    def _count_mentions(self, file: File) -> None:
+        callers, cells = self._callers[file], file.cells
+        for mention in file.facts.mentions:
+            # By target, since a getter and its setter, or two overloads, are one function.
+            found: dict[str, bool] = {}
+            for value in cells[mention.cell].values:
+                if isinstance(value, Handle):
+                    named = type(value) is NamedHandle
+                    if value.access == "getter" or (named and not mention.spelling.endswith(STORED)):
+                        found[value.function.target] = named or value.function.target in found
+            for target, named in found.items():
+                self._add(callers[mention.owner], target, mention.count * named, mention.spelling)
+
+    def _count_calls(self) -> None:
+        counted = set()
+        for file, call, function, implicit in self._program.operations.reached:
+            caller, refs = self._callers[file][call.owner], 0
+            # Calling a class or an instance mentions no function, so that ref is counted here.
+            if implicit and (key := (file, call.cell, function.target)) not in counted:
+                counted.add(key)
+                refs = 1
+            self._add(caller, function.target, refs, call.spelling)
+            if function.fact.wrappers:
+                for wrapper in _wrappers(function):
+                    self._add(caller, wrapper.target, 0, call.spelling)
+
+    def _count_entry_point(self, entry_point: EntryPoint) -> None:
+        program = self._program
+        module = program.modules.find(Importer(posixpath.dirname(entry_point.file)), 0, entry_point.module)
+        cell = Cell((module,) if module else ())
+        for name in entry_point.names:
+            receivers, cell = cell.values, Cell()
+            for receiver in receivers:
+                program.attributes.read(cell, name, receiver)
+            program.flow.settle()
+        for target in dict.fromkeys(
+            value.function.target for value in cell.values if isinstance(value, Handle)
+        ):
+            self._add(f"{entry_point.file}::{MODULE}", target, 1, "")
+
+
+def _wrappers(function: Function) -> list[Function]:
+    """The closures that decorators put in the function's place."""
+    given = (value for cell in function.fact.wrappers for value in function.file.cells[cell].values)
+    closures = (value.function for value in given if isinstance(value, Handle))
+    return [closure for closure in closures if closure.fact.is_closure]
+
+
+def class_families(program: Program) -> list[ClassFamily]:
+    families: dict[object, dict[str, list[str]]] = {}
+    for cls in program.classes:
+        names = families.setdefault(cls.family, {}).setdefault(f"{cls.file.path}::{cls.fact.qualname}", [])
+        names += sorted({*cls.fact.names, *cls.fact.fields, *cls.fact.assigned})
+    return [ClassFamily(names) for names in families.values()]

@@ -1,0 +1,57 @@
+"""A process that turns sources into facts, so that a parser crash costs one file and not the scan."""
+
+import faulthandler
+import gc
+import sys
+from typing import IO
+
+import msgspec
+
+from oneseam.graph.facts import FileFacts, Unreadable
+
+SECONDS_PER_FILE = 60
+_LENGTH_BYTES = 4
+
+
+def send(stream: IO[bytes], message: bytes) -> None:
+    stream.write(len(message).to_bytes(_LENGTH_BYTES) + message)
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes | None:
+    """The next message, or None if the other side has gone."""
+    header = stream.read(_LENGTH_BYTES)
+    message = stream.read(length := int.from_bytes(header))
+    return message if len(header) == _LENGTH_BYTES and len(message) == length else None
+
+
+def read_source(source: bytes) -> FileFacts | Unreadable:
+    import libcst
+
+    from oneseam.graph.reader.statements import read_module
+
+    if b"\0" in source:
+        return Unreadable("it is binary: there are null bytes in it")
+    try:
+        return read_module(libcst.parse_module(source))
+    except libcst.ParserSyntaxError as error:
+        return Unreadable(f"it is not Python 3 that LibCST can parse, near line {error.raw_line}")
+    except (UnicodeError, LookupError, SyntaxError) as error:
+        return Unreadable(f"it cannot be parsed: {error}")
+    except RecursionError:
+        return Unreadable("it is nested too deeply")
+
+
+def serve() -> None:
+    gc.set_threshold(200_000)
+    sys.setrecursionlimit(20_000)
+    send(sys.stdout.buffer, msgspec.msgpack.encode(read_source(b"")))  # shows that the parser loads
+    while (source := receive(sys.stdin.buffer)) is not None:
+        # The only watchdog that can end a parser which is busy in native code.
+        faulthandler.dump_traceback_later(SECONDS_PER_FILE, exit=True)
+        send(sys.stdout.buffer, msgspec.msgpack.encode(read_source(source)))
+        faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    serve()
