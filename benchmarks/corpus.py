@@ -57,7 +57,10 @@ PROJECTS = {
 
 def checkout(name: str, python: str = sys.executable) -> Path:
     """A fresh git repository of the project's source distribution, with its own .venv. Gone at exit."""
-    project = PROJECTS[name]
+    return install(name, PROJECTS[name], python)
+
+
+def install(name: str, project: RealProject, python: str = sys.executable) -> Path:
     with tarfile.open(_source_distribution(name, project.version)) as archive:
         archive.extractall(folder := scratch(), filter="data")
     root = next(folder.iterdir())
