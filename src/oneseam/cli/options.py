@@ -46,8 +46,8 @@ def _echo(chunk: bytes) -> None:
 
 
 @contextlib.contextmanager
-def _progress(wanted: bool) -> Iterator[Callable[[str], None]]:
-    if not wanted:
+def progress(wanted: bool = True) -> Iterator[Callable[[str], None]]:
+    if not (wanted and sys.stderr.isatty()):
         yield lambda step: None
         return
     from rich.console import Console
@@ -62,18 +62,11 @@ def working(
     *,
     verbose: bool = False,
     timeout: float | None = None,
-    directory: str | None = None,
     read_settings: bool = True,
 ) -> Iterator["Project"]:
     """Open the project, with progress shown on a terminal. Print the result after leaving the block."""
     from oneseam.project.root import open_project
 
-    start = directory or click.get_current_context().obj
-    with _progress(sys.stderr.isatty() and not verbose) as progress:
-        yield open_project(
-            start,
-            timeout=timeout,
-            progress=progress,
-            echo=_echo if verbose else None,
-            read_settings=read_settings,
-        )
+    directory, echo = click.get_current_context().obj, _echo if verbose else None
+    with progress(not verbose) as tell:
+        yield open_project(directory, timeout=timeout, progress=tell, echo=echo, read_settings=read_settings)

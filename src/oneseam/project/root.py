@@ -17,7 +17,7 @@ STATE_FOLDER = ".oneseam"
 TAPES_FOLDER = "tapes"
 
 
-def _quiet(step: str) -> None:
+def quiet(step: str) -> None:
     """The library reports no progress unless it is asked to."""
 
 
@@ -29,7 +29,7 @@ class Project:
     #: Where the user stood, for paths that they typed.
     directory: Path
     #: Told the name of each long step as it starts.
-    progress: Callable[[str], None] = _quiet
+    progress: Callable[[str], None] = quiet
     #: Given the smoke's output as it comes, where the user asked to see it.
     echo: Callable[[bytes], None] | None = None
     _held: list[object] = field(default_factory=list, repr=False, compare=False)
@@ -101,7 +101,7 @@ def open_project(
     directory: str | os.PathLike[str] = ".",
     *,
     timeout: float | None = None,
-    progress: Callable[[str], None] = _quiet,
+    progress: Callable[[str], None] = quiet,
     echo: Callable[[bytes], None] | None = None,
     read_settings: bool = True,
 ) -> Project:
