@@ -50,6 +50,10 @@ class Surroundings:
     line_length: int = 88
 
 
+#: For a file that is taken by itself.
+ALONE = Surroundings()
+
+
 @dataclass(frozen=True, slots=True)
 class Selection:
     """Whole statements on these lines or, with `expr`, each occurrence of that expression there."""
