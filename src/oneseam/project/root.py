@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,9 @@ class Project:
     progress: Callable[[str], None] = quiet
     #: Given the smoke's output as it comes, where the user asked to see it.
     echo: Callable[[bytes], None] | None = None
+    #: Folders that a smoke imports from before any others, and variables that it gets besides ours.
+    import_first: tuple[str, ...] = ()
+    smoke_env: Mapping[str, str] = field(default_factory=dict)
     _held: list[object] = field(default_factory=list, repr=False, compare=False)
 
     @property

@@ -142,11 +142,12 @@ def _start(project: Project, argv: Sequence[str], more: Mapping[str, str], timeo
     program = program_index(argv)
     env = {**os.environ, "PATH": search_path(project), "PYTHONHASHSEED": "0", "TZ": "UTC", "ONESEAM_TEST": ""}
     # Leading assignments are applied here, so that `PYTHONPATH=src python ...` does not push the probe out.
-    env |= dict(word.split("=", 1) for word in argv[:program] if "=" in word) | dict(more)
+    env |= dict(word.split("=", 1) for word in argv[:program] if "=" in word) | {**project.smoke_env, **more}
     # Inside a git hook these point at the user's commit, where a test that runs git would do harm.
     env = {name: value for name, value in env.items() if name not in GIT_HOOK_VARIABLES}
     env["PWD"] = str(project.root)
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PROBE / "boot"), env.get("PYTHONPATH")]))
+    folders = [str(PROBE / "boot"), *project.import_first, env.get("PYTHONPATH")]
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     word = argv[program]
     found = str(project.root / word) if os.path.dirname(word) else shutil.which(word, path=env["PATH"])
     try:
