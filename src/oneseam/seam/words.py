@@ -55,7 +55,7 @@ def is_telling(name: str) -> bool:
 
 
 def phrase_of(comment: str) -> list[str]:
-    """The first clause of a comment, if it is short: `apply discount` for "Now apply the discount, if any"."""
+    """The first clause of a comment, if it is short: `apply discount` for "Now apply a discount"."""
     words = words_in(re.split(r"[.,;:(]| -+ ", comment)[0])
     words = list(itertools.dropwhile(_OPENERS.__contains__, words))
     # "Check for a leading sign" says nothing until after its preposition.

@@ -102,7 +102,9 @@ def extract(
                 hint=f"run `oneseam record {shlex.quote(function)} -- SMOKE`, or preview with --diff",
                 code="no-tape",
             )
-        require_untouched(project, path, allow_dirty=allow_dirty)
+        require_writable(project.root / path)
+        if not allow_dirty:
+            require_clean(project, path)
         project.progress(f"verifying {edit.helper} against the tape")
         verdict = verify_tape(project, tape, overlay={path: edit.source})
         ran = verdict.lines_run.get(path, frozenset())
@@ -130,10 +132,8 @@ def extract(
     )
 
 
-def require_untouched(project: Project, path: str, *, allow_dirty: bool) -> None:
-    """The file must be fit to take one helper as one commit."""
-    require_writable(project.root / path)
-    if not allow_dirty and is_dirty(project.root, path):
+def require_clean(project: Project, path: str) -> None:
+    if is_dirty(project.root, path):
         raise Stopped(
             f"{path} has uncommitted changes, and it is one helper a commit",
             hint="commit or stash them first, or pass --allow-dirty",
