@@ -7,7 +7,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$!@]")
 
 
 def text(value: object) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(str(value).split()))
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)))
 
 
 def code(value: object) -> str:
@@ -22,9 +22,10 @@ def fenced(block: str, language: str = "") -> str:
     return f"{fence}{language}\n{block.rstrip()}\n{fence}"
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], to_the_right: Sequence[bool] = ()) -> str:
     """The cells are Markdown already. A bar would end a cell even inside a code span."""
-    lines = [header, ["---"] * len(header), *rows]
+    rules = ["--:" if right else "---" for right in to_the_right or [False] * len(header)]
+    lines = [header, rules, *rows]
     return "\n".join(
         "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines
     )
