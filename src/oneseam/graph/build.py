@@ -10,7 +10,7 @@ import msgspec
 from oneseam.graph import cache
 from oneseam.graph.facts import FileFacts, Unreadable
 from oneseam.graph.model import Graph, Skipped
-from oneseam.graph.packaging import Packaging, read_packaging
+from oneseam.graph.packaging import read_packaging
 from oneseam.project.files import project_files, python_sources
 from oneseam.project.root import Project
 from oneseam.project.target import MAX_SOURCE_BYTES
@@ -26,9 +26,9 @@ def build_graph(project: Project) -> Graph:
     with _collector_paused():
         if graph := cache.load(project, "graph", Graph, inputs):
             return graph
-        facts = _facts(project, sources, digests, skipped)
-        project.progress("resolving names")
-        graph = _resolve(project, facts, packaging, skipped)
+        from oneseam.graph.resolver.resolve import resolve
+
+        graph = resolve(_facts(project, sources, digests), skipped, packaging, project.root.name)
         cache.save(project, "graph", graph, inputs)
     return graph
 
@@ -51,40 +51,20 @@ def _read(project: Project, paths: list[str]) -> tuple[dict[str, bytes], list[Sk
 
 
 def _facts(
-    project: Project, sources: Mapping[str, bytes], digests: Mapping[str, bytes], skipped: list[Skipped]
-) -> dict[str, FileFacts]:
-    """Adds the files that cannot be parsed to `skipped`."""
-    from oneseam.graph.parsing import parse_all
+    project: Project, sources: Mapping[str, bytes], digests: Mapping[str, bytes]
+) -> Iterator[tuple[str, FileFacts | Unreadable]]:
+    """The cached ones come first, so that the caller has work while the others are parsed."""
+    from oneseam.graph.parsing import parsing
 
+    decode = msgspec.msgpack.Decoder(FileFacts | Unreadable).decode
     encoded = cache.load(project, "facts", dict[bytes, bytes]) or {}
-    if new := {key: sources[path] for path, key in digests.items() if key not in encoded}:
-        encoded |= parse_all(new)
+    new = {key: sources[path] for path, key in digests.items() if key not in encoded}
+    with parsing(new) as parsed:
+        yield from ((path, decode(encoded[key])) for path, key in digests.items() if key not in new)
+        encoded |= parsed()
+    if new:
         cache.save(project, "facts", {key: encoded[key] for key in digests.values()})
-    decoder = msgspec.msgpack.Decoder(FileFacts | Unreadable)
-    facts = {}
-    for path, key in digests.items():
-        if isinstance(found := decoder.decode(encoded[key]), Unreadable):
-            skipped.append(Skipped(path, found.cause))
-        else:
-            facts[path] = found
-    return facts
-
-
-def _resolve(
-    project: Project, facts: Mapping[str, FileFacts], packaging: Packaging, skipped: list[Skipped]
-) -> Graph:
-    from oneseam.graph.layout import Layout
-    from oneseam.graph.resolver.program import Program
-    from oneseam.graph.resolver.uses import Uses, class_families
-
-    layout = Layout([*facts, *(file.path for file in skipped)], project.root.name, packaging.import_roots)
-    program = Program(facts, layout)
-    return Graph(
-        Uses(program, packaging.entry_points).by_target,
-        {path: program.modules.imports_of(file) for path, file in program.files.items()},
-        class_families(program),
-        sorted(skipped, key=lambda file: file.path),
-    )
+    yield from ((path, decode(encoded[key])) for path, key in digests.items() if key in new)
 
 
 @contextlib.contextmanager
@@ -95,5 +75,8 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        # This moves them to the oldest generation unseen, or the next allocation would look at them all.
+        gc.freeze()
+        gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -22,7 +22,7 @@ TOP_PACKAGE = "."
 #: Ends the spelling of an attribute that is assigned to.
 STORED = "="
 
-Conversion = Literal["instance", "type", "getter"]
+Conversion = Literal["instance", "type", "getter", "suspect"]
 
 
 class Kind(enum.IntEnum):
@@ -56,6 +56,9 @@ class FunctionFact(Fact):
     returned: list[int] = []
     #: What the decorators gave.
     wrappers: list[int] = []
+    #: What a generator yields.
+    yields: int = NOTHING
+    is_fixture: bool = False
 
 
 class ClassFact(Fact):

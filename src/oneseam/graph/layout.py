@@ -24,7 +24,7 @@ class Importer(NamedTuple):
     edits_sys_path: bool = False
 
 
-def _upward(folder: str) -> Iterator[str]:
+def upward(folder: str) -> Iterator[str]:
     while folder:
         yield folder
         folder = posixpath.dirname(folder)
@@ -35,7 +35,7 @@ class Layout:
     def __init__(self, paths: Iterable[str], root_name: str, import_roots: Iterable[str]) -> None:
         self._paths = set(paths)
         self._root_name = root_name
-        self._folders = {folder for path in self._paths for folder in _upward(posixpath.dirname(path))}
+        self._folders = {folder for path in self._paths for folder in upward(posixpath.dirname(path))}
         self._packages = {posixpath.dirname(p) for p in self._paths if posixpath.basename(p) == "__init__.py"}
         self._installed = {
             *import_roots,
@@ -56,7 +56,7 @@ class Layout:
     def find(self, importer: Importer, level: int, module: str) -> Location | None:
         names = module.split(".") if module else []
         if level:
-            folders = list(_upward(importer.folder))
+            folders = list(upward(importer.folder))
             found = self._folder(folders[level - 1]) if level <= len(folders) else None
         else:
             key = importer, names.pop(0)
@@ -88,12 +88,12 @@ class Layout:
     def _top_level(self, importer: Importer, name: str) -> Location | None:
         if name == self._root_name and "" in self._packages and name not in self._holders:
             return self._folder("")
-        near = [folder for folder in _upward(importer.folder) if folder not in self._packages or not folder]
+        near = [folder for folder in upward(importer.folder) if folder not in self._packages or not folder]
         if importer.is_script:
             near.insert(len(near) if importer.folder in self._packages else 0, importer.folder)
         if name in sys.stdlib_module_names:
             # Only a file beside a script comes before the standard library.
-            beside = not self._packages.intersection(_upward(importer.folder))
+            beside = not self._packages.intersection(upward(importer.folder))
             found = self.inside([importer.folder], name) if beside else None
             return found if found and found.path else None
         far = [folder for folder in self._holders.get(name, ()) if self._reaches(importer, folder, name)]
@@ -104,5 +104,5 @@ class Layout:
         """Whether a folder that is not above the importer is likely to be on its path."""
         if importer.edits_sys_path or folder in self._installed:
             return True
-        in_package = not self._packages.isdisjoint(_upward(folder))
+        in_package = not self._packages.isdisjoint(upward(folder))
         return f"{folder}/{name}" in self._packages and not in_package and not is_test(f"{folder}/_.py")

@@ -19,6 +19,8 @@ class Use(msgspec.Struct, array_like=True, gc=False):
 
     refs: int = 0
     spellings: list[str] = []
+    #: The receiver is unknown, and only the names that are asked of it fit. Such a use has no refs.
+    guessed: bool = False
 
 
 class Skipped(msgspec.Struct, frozen=True):
@@ -54,6 +56,9 @@ class Graph(msgspec.Struct, dict=True):
     def callers(self, target: str) -> list[str]:
         return sorted(self.uses[target])
 
+    def guessed_callers(self, target: str) -> list[str]:
+        return sorted([caller for caller, use in self.uses[target].items() if use.guessed])
+
     def callees(self, caller: str) -> list[str]:
         return sorted(target for target, uses in self.uses.items() if caller in uses)
 
@@ -76,7 +81,9 @@ class Graph(msgspec.Struct, dict=True):
         graph: networkx.DiGraph[str] = networkx.DiGraph()
         graph.add_nodes_from((target, {"refs": self.refs(target)}) for target in self.uses)
         for target, uses in self.uses.items():
-            graph.add_edges_from((caller, target, {"refs": use.refs}) for caller, use in uses.items())
+            graph.add_edges_from(
+                (caller, target, {"refs": use.refs, "guessed": use.guessed}) for caller, use in uses.items()
+            )
         return graph
 
     def import_graph(self) -> "networkx.DiGraph[str]":

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from oneseam.project.errors import BadInput
+from oneseam.project.files import is_test
 from oneseam.project.root import Project
 from oneseam.project.settings import parse_pyproject
 
@@ -42,6 +43,8 @@ def read_packaging(project: Project, paths: Iterable[str]) -> Packaging:
     packaging = Packaging([], [])
     for path in paths:
         if path.rpartition("/")[2] in ("pyproject.toml", "setup.cfg", "setup.py"):
+            if not is_test(path):
+                packaging.import_roots.append(posixpath.dirname(path))
             # A broken one is often a test's fixture, and none is needed for the scan.
             with contextlib.suppress(BadInput, configparser.Error):
                 _read_file(packaging, path, project.read(path))

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
@@ -19,30 +19,28 @@ _BYTES_PER_WORKER = 100_000
 _CRASHED = msgspec.msgpack.encode(Unreadable(f"the parser crashed on it, or took over {SECONDS_PER_FILE} s"))
 
 
-def parse_all(sources: Mapping[bytes, bytes]) -> dict[bytes, bytes]:
-    """The encoded facts of each source, under the same key."""
-    if not sources:
-        return {}
+@contextlib.contextmanager
+def parsing(sources: Mapping[bytes, bytes]) -> Iterator[Callable[[], dict[bytes, bytes]]]:
+    """Starts at once. Gives a function that waits for each source's encoded facts, under the same key."""
     pending = deque(sorted(sources.items(), key=lambda item: len(item[1]), reverse=True))
     worthwhile = 1 + sum(map(len, sources.values())) // _BYTES_PER_WORKER
     workers = min(worthwhile, len(sources), _usable_cores())
-    answers: dict[bytes, bytes] = {}
-    with ThreadPoolExecutor(workers) as threads:
+    with ThreadPoolExecutor(max(workers, 1)) as threads:
+        shares = [threads.submit(_feed, pending) for _ in range(workers)]
         try:
-            for feeding in [threads.submit(_feed, pending, answers) for _ in range(workers)]:
-                feeding.result()
+            yield lambda: {key: facts for share in shares for key, facts in share.result().items()}
         finally:
             pending.clear()
-    return answers
 
 
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _feed(pending: deque[tuple[bytes, bytes]], answers: dict[bytes, bytes]) -> None:
+def _feed(pending: deque[tuple[bytes, bytes]]) -> dict[bytes, bytes]:
+    answers = {}
     while pending:
-        with _worker() as worker, contextlib.suppress(IndexError):  # another thread took the last one
+        with _worker() as worker, contextlib.suppress(IndexError):  # nothing is left
             assert worker.stdin and worker.stdout
             answer: bytes | None = b""
             while answer is not None:
@@ -50,6 +48,7 @@ def _feed(pending: deque[tuple[bytes, bytes]], answers: dict[bytes, bytes]) -> N
                 send(worker.stdin, source)
                 answer = receive(worker.stdout)
                 answers[key] = answer or _CRASHED
+    return answers
 
 
 @contextlib.contextmanager

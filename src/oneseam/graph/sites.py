@@ -18,6 +18,7 @@ class CallSite:
     #: Empty where the use has no name in the source, as with an entry point.
     lines: list[int]
     refs: int
+    guessed: bool
 
 
 def call_sites(outlines: Outlines, graph: Graph, target: str) -> list[CallSite]:
@@ -28,7 +29,7 @@ def call_sites(outlines: Outlines, graph: Graph, target: str) -> list[CallSite]:
         with contextlib.suppress(BadInput):  # its syntax is newer than this Python
             nodes = _own_nodes(outlines, Target(caller)) if spellings else ()
             lines = sorted({node.lineno for node in nodes if _spelling(node) in spellings})
-        sites.append(CallSite(caller, lines, use.refs))
+        sites.append(CallSite(caller, lines, use.refs, use.guessed))
     return sites
 
 

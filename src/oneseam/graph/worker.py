@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import signal
 import sys
 from typing import IO
 
@@ -11,6 +12,10 @@ from oneseam.graph.facts import FileFacts, Unreadable
 
 SECONDS_PER_FILE = 60
 _LENGTH_BYTES = 4
+_PUNCTUATION = (
+    *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "Newline", "EmptyLine", "Comment"),
+    *("Comma", "Dot", "AssignEqual", "LeftParen", "RightParen", "LeftSquareBracket", "RightSquareBracket"),
+)
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -42,8 +47,23 @@ def read_source(source: bytes) -> FileFacts | Unreadable:
         return Unreadable("it is nested too deeply")
 
 
+def _lighten_parser() -> None:
+    """A third of LibCST's time goes into checks and punctuation that only a rewrite needs.
+
+    Its parser looks each node's class up as it goes, and this process has no other use for them.
+    """
+    import libcst
+
+    libcst.CSTNode.__post_init__ = lambda self: None  # type: ignore[method-assign]
+    for name in _PUNCTUATION:
+        setattr(libcst, name, dict)
+
+
 def serve() -> None:
+    # An interrupt is for the parent to act on: dying of it would look like a crash on this file.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(200_000)
+    _lighten_parser()
     sys.setrecursionlimit(20_000)
     send(sys.stdout.buffer, msgspec.msgpack.encode(read_source(b"")))  # shows that the parser loads
     while (source := receive(sys.stdin.buffer)) is not None:

@@ -11,6 +11,7 @@ from oneseam.project.errors import BadInput
 from oneseam.project.git import split_paths, try_git
 from oneseam.project.root import Project
 
+_ENDINGS = (".py", "pyproject.toml", "setup.cfg")
 _NEVER_SOURCE = frozenset(["__pycache__", "__pypackages__", "node_modules", "site-packages"])
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 _TEST = re.compile(r"(^|/)(tests?/|(conftest|tests?|test_[^/]*|[^/]*_tests?)\.py$)")
@@ -40,7 +41,7 @@ def python_sources(project: Project, paths: Iterable[str]) -> list[str]:
 
 
 def project_files(project: Project) -> list[str]:
-    """Files of every kind, sorted."""
+    """Python files, and those that say how they are packaged, sorted."""
 
     @functools.cache
     def is_ours(folder: str) -> bool:
@@ -49,7 +50,7 @@ def project_files(project: Project) -> list[str]:
     listed = try_git(project.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     # Git lists nothing outside a repository, and nothing in a folder that a repository above ignores.
     paths = split_paths(listed.stdout) or _walk(project.root, "", [])
-    return sorted({path for path in paths if is_ours(path.rpartition("/")[0])})
+    return sorted({path for path in paths if path.endswith(_ENDINGS) and is_ours(path.rpartition("/")[0])})
 
 
 def is_test(path: str) -> bool:
@@ -61,38 +62,44 @@ def is_generated(path: str, source: bytes) -> bool:
     return path.endswith(("_pb2.py", "_pb2_grpc.py")) or bool(_GENERATED.search(header))
 
 
+def _is_never_source(name: str) -> bool:
+    return name.startswith(".") or name.endswith((".egg", ".egg-info")) or name in _NEVER_SOURCE
+
+
 def _is_foreign(root: Path, folder: str) -> bool:
     """Hidden folders, virtual environments and what a build leaves beside its project."""
     parent, name = posixpath.split(folder)
 
     def has(place: str, *names: str) -> bool:
-        return any(os.path.exists(os.path.join(root, place, name)) for name in names)
+        return any(os.path.exists(f"{root}/{place}/{name}") for name in names)
 
-    if name.startswith(".") or name.endswith((".egg", ".egg-info")) or name in _NEVER_SOURCE:
-        return True
     if name in ("build", "dist") and not has(folder, "__init__.py"):
         return not parent or has(parent, "pyproject.toml", "setup.py", "setup.cfg")
-    return has(folder, *_ENVIRONMENT_MARKERS)
+    return _is_never_source(name) or has(folder, *_ENVIRONMENT_MARKERS)
 
 
 def _walk(root: Path, prefix: str, ignores: list[tuple[str, Matcher]]) -> Iterator[str]:
     """What git would list: the nearest .gitignore that speaks of a path decides."""
     try:
-        entries = list(os.scandir(root / prefix))
+        entries = {entry.name: entry for entry in os.scandir(f"{root}/{prefix}")}
     except OSError:
         return
-    if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
+    if ".gitignore" in entries and entries[".gitignore"].is_file():
         lines = (root / prefix / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
         ignores = [(prefix, _matcher(lines, f"{prefix}.gitignore")), *ignores]
-    for entry in entries:
-        path = prefix + entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-        rulings = (matches(path.removeprefix(base)) for base, matches in ignores)
-        if next((ignored for ignored in rulings if ignored is not None), False):
-            continue
-        if not path.endswith("/"):
-            yield path
-        elif not _is_foreign(root, path[:-1]):
-            yield from _walk(root, path, ignores)
+    for name, entry in entries.items():
+        if entry.is_dir(follow_symlinks=False):
+            if not _is_never_source(name) and not _is_ignored(f"{prefix}{name}/", ignores):
+                yield from _walk(root, f"{prefix}{name}/", ignores)
+        elif name.endswith(_ENDINGS) and not _is_ignored(prefix + name, ignores):
+            yield prefix + name
+
+
+def _is_ignored(path: str, ignores: list[tuple[str, Matcher]]) -> bool:
+    for base, matches in ignores:
+        if (ruling := matches(path.removeprefix(base))) is not None:
+            return ruling
+    return False
 
 
 def _matcher(patterns: Iterable[str], origin: str) -> Matcher:

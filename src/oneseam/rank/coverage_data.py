@@ -12,7 +12,7 @@ from oneseam.graph.outline import Outline, Outlines, body_lines
 from oneseam.project.errors import BadInput
 from oneseam.project.files import is_test
 from oneseam.project.root import Project
-from oneseam.rank.heat import Heat, HeatSummary, LinesRun, Stale
+from oneseam.rank.heat import Heat, HeatSummary, Stale
 from oneseam.rank.paths import changed_since, match_paths
 
 if TYPE_CHECKING:
@@ -27,10 +27,26 @@ _HOW_TO_MAKE = "give the data file that `coverage run` or `pytest --cov` writes,
 Contexts = Mapping[int, set[str]]
 
 
-def own_lines(project: Project, file: Path) -> LinesRun:
-    """The lines in the file that the smoke's run left, read as they are asked for."""
+def smoke_heat(project: Project, hits: Mapping[str, int], file: Path, *, reused: bool) -> Heat:
+    """The lines in the file that the smoke's run left are read as they are asked for."""
     data = functools.cache(lambda: _open(file))
-    return functools.cache(lambda path: frozenset(data().lines(os.path.realpath(project.root / path)) or ()))
+
+    @functools.cache
+    def lines_run(path: str) -> frozenset[int]:
+        return frozenset(data().lines(os.path.realpath(project.root / path)) or ())
+
+    def tests_by_line(path: str) -> dict[int, int]:
+        return _counted(data().contexts_by_lineno(os.path.realpath(project.root / path)))
+
+    return Heat(HeatSummary("smoke", "calls", reused=reused), hits, lines_run, tests_by_line)
+
+
+def _counted(contexts: Mapping[int, Collection[str]]) -> dict[int, int]:
+    return {line: _number_of(tests) for line, tests in contexts.items()}
+
+
+def _number_of(tests: Collection[str]) -> int:
+    return max(len(set(tests) - {""}), 1)
 
 
 def coverage_heat(project: Project, outlines: Outlines, files: Collection[str], file: Path) -> Heat:
@@ -58,8 +74,13 @@ def coverage_heat(project: Project, outlines: Outlines, files: Collection[str], 
         stale=misfits + changed_since(project.root, file, contexts),
         notes=[] if counts_tests else [_NO_CONTEXTS],
     )
-    hits = {target: max(len(names - {""}), 1) for target, names in tests.items() if names}
-    return Heat(summary, hits, lambda path: frozenset(contexts.get(path, ())))
+    hits = {target: _number_of(names) for target, names in tests.items() if names}
+    return Heat(
+        summary,
+        hits,
+        lambda path: frozenset(contexts.get(path, ())),
+        lambda path: _counted(contexts.get(path, {})),
+    )
 
 
 def _open(file: Path) -> "CoverageData":

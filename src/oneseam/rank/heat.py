@@ -38,6 +38,8 @@ class Heat:
     summary: HeatSummary
     hits: Mapping[str, int]
     lines_run: LinesRun = no_lines
+    #: For a file, how many tests ran each line that ran. Running outside any test counts as one.
+    tests_by_line: Callable[[str], Mapping[int, int]] = lambda path: {}
 
     @property
     def measured(self) -> bool:

@@ -26,6 +26,8 @@ class Ranked:
     #: max(refs, 1) × hits, or the refs alone where there is no heat.
     score: int
     callers: list[str]
+    #: The callers that are only likely. They add nothing to the refs.
+    guessed: list[str]
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,15 @@ def rank(graph: Graph, heat: Heat, outlines: Outlines, settings: Settings, wante
 def _ranked(graph: Graph, heat: Heat, target: str) -> Ranked:
     refs, hits = graph.refs(target), heat.hits.get(target, 0)
     score = max(refs, 1) * hits if heat.measured else refs
-    return Ranked(target, refs, graph.test_refs(target), hits, score, graph.callers(target))
+    return Ranked(
+        target,
+        refs,
+        graph.test_refs(target),
+        hits,
+        score,
+        graph.callers(target),
+        graph.guessed_callers(target),
+    )
 
 
 def _is_tie(leader: Examined, other: Examined, settings: Settings) -> bool:

@@ -84,7 +84,7 @@ def survey(
 
         counted = profile_heat(project, outlines, graph, profile_file)
         summary = replace(counted.summary, stale=heat.summary.stale + counted.summary.stale)
-        heat = Heat(summary, counted.hits, heat.lines_run)
+        heat = replace(heat, summary=summary, hits=counted.hits)
     return Survey(graph, heat, outlines)
 
 
@@ -96,12 +96,11 @@ def _existing(project: Project, name: FileName) -> Path:
 
 
 def _graph_and_smoke_heat(project: Project, argv: Sequence[str]) -> tuple[Graph, Heat]:
-    from oneseam.rank.coverage_data import own_lines
+    from oneseam.rank.coverage_data import smoke_heat
     from oneseam.smoke.heat import measure_heat
 
     # The smoke has the main thread, which gets the signals; the parsers work beside it.
     with ThreadPoolExecutor(1) as background:
         graph = background.submit(build_graph, replace(project, progress=lambda step: None))
         measured = measure_heat(project, argv, source_files(project))
-    summary = HeatSummary("smoke", "calls", reused=measured.reused)
-    return graph.result(), Heat(summary, measured.hits, own_lines(project, measured.coverage_file))
+    return graph.result(), smoke_heat(project, measured.hits, measured.coverage_file, reused=measured.reused)

@@ -83,6 +83,13 @@ def promised(scope: Scope, node: cst.BaseExpression) -> int:
     return NOTHING
 
 
+def metadata(node: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """The ordinary expressions in `Annotated[int, Depends(connect)]`."""
+    return (
+        subscripts(node)[1:] if type(node) is cst.Subscript and last_name(node.value) == "Annotated" else []
+    )
+
+
 def _named(scope: Scope, node: cst.BaseExpression) -> int:
     if isinstance(node, cst.Attribute):
         return scope.notes.attribute(_named(scope, node.value), node.attr.value)
@@ -109,4 +116,5 @@ def _generic(scope: Scope, node: cst.Subscript) -> int:
         return parts[0] and notes.sequence(parts[0])
     if name in _MAPPINGS:
         return notes.mapping(parts[:1], parts[1:]) if any(parts) else NOTHING
-    return promised(scope, node.value)
+    # One of the project's generic classes, which most likely holds what it is given last.
+    return notes.either([promised(scope, node.value), parts[-1] and notes.sequence(parts[-1])])

@@ -3,7 +3,7 @@
 import libcst as cst
 
 from oneseam.graph.facts import NOTHING, InsertFact
-from oneseam.graph.reader.annotations import promised
+from oneseam.graph.reader.annotations import metadata, promised
 from oneseam.graph.reader.expressions import assign, evaluate
 from oneseam.graph.reader.imports import note_exports
 from oneseam.graph.reader.scopes import FunctionScope, InnerScope, ModuleScope, Scope
@@ -18,6 +18,8 @@ def read_assign(scope: Scope, node: cst.Assign) -> None:
 
 def read_annotated(scope: Scope, node: cst.AnnAssign) -> None:
     declared = promised(scope, node.annotation.annotation)
+    for expression in metadata(node.annotation.annotation):
+        evaluate(scope, expression)
     if node.value:
         value = scope.notes.either([evaluate(scope, node.value), declared])
         _assign_from(scope, node.target, node.value, value)
@@ -32,9 +34,8 @@ def _assign_from(scope: Scope, target: cst.BaseExpression, source: cst.BaseExpre
         assign(scope, target, value)
         return
     name = target.value
-    if value and last_name(source) and not isinstance(scope, FunctionScope):
-        # `load = read` in a module or a class gives the function a second name, as an import would.
-        scope.bind(name, scope.notes.alias(value))
+    if not isinstance(scope, FunctionScope) and (named := _renamed(scope, name, source, value)):
+        scope.bind(name, scope.notes.alias(named))
         return
     cell = scope.notes.variable(value, scope.declared.get(name, NOTHING))
     scope.bind(name, cell)
@@ -42,6 +43,13 @@ def _assign_from(scope: Scope, target: cst.BaseExpression, source: cst.BaseExpre
         scope.notes.string_ends[cell] = ends
     if name == "__all__" and isinstance(scope, ModuleScope):
         note_exports(scope, source, adding=False)
+
+
+def _renamed(scope: Scope, name: str, source: cst.BaseExpression, value: int) -> int:
+    """In a module or a class, `load = read` works as an import would, and `f = cache(f)` as a decorator."""
+    if type(source) is cst.Call and any(dotted_name(argument.value) == name for argument in source.args[:1]):
+        return scope.notes.either([scope.read(name), value])
+    return value if last_name(source) else NOTHING
 
 
 def read_augmented(scope: Scope, node: cst.AugAssign) -> None:
@@ -68,8 +76,8 @@ def read_return(scope: Scope, node: cst.Return) -> None:
     value = evaluate(scope, node.value) if node.value else NOTHING
     if isinstance(scope, FunctionScope):
         function = scope.function
-        if value in function.by_keyword.values():
-            function.returned.append(value)
+        if (original := scope.notes.originals.get(value, value)) in function.by_keyword.values():
+            function.returned.append(original)
         else:
             scope.notes.assign(value, function.result)
 

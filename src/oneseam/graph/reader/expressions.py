@@ -1,5 +1,6 @@
 """Expressions: each gives the cell of its value, and notes the names that it mentions."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
@@ -49,8 +50,11 @@ def _unpack(scope: Scope, target: cst.Tuple | cst.List, value: int) -> None:
 
 def _anything(scope: Scope, node: cst.CSTNode) -> int:
     """Slow, but right for every rare node, and for those that a later Python adds."""
-    for child in node.children:
-        evaluate(scope, child)
+    for field in dataclasses.fields(node):
+        value = getattr(node, field.name)
+        for child in value if isinstance(value, tuple | list) else [value]:
+            if isinstance(child, cst.CSTNode):
+                evaluate(scope, child)
     return NOTHING
 
 
@@ -186,10 +190,11 @@ def _yield(scope: Scope, node: cst.Yield) -> int:
     else:
         value = evaluate(scope, node.value) if node.value else NOTHING
     if isinstance(scope, FunctionScope):
-        if not scope.yields:
-            scope.yields = scope.notes.variable()
-            scope.notes.assign(scope.notes.collection(scope.yields, scope.yields), scope.function.result)
-        scope.notes.assign(value, scope.yields)
+        function = scope.function
+        if not function.yields:
+            function.yields = scope.notes.variable()
+            scope.notes.assign(scope.notes.collection(function.yields, function.yields), function.result)
+        scope.notes.assign(value, function.yields)
     return NOTHING
 
 

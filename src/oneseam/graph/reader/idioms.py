@@ -7,8 +7,9 @@ import libcst as cst
 
 from oneseam.graph.facts import NO_CLASS, NOTHING, DispatchFact, StoreFact, SuperFact
 from oneseam.graph.reader.annotations import promised
+from oneseam.graph.reader.imports import import_by_name
 from oneseam.graph.reader.scopes import Scope
-from oneseam.graph.reader.spelling import fixed_ends, spelling, string_value
+from oneseam.graph.reader.spelling import fixed_ends, spelling, string_value, without_case_change
 
 
 @dataclass(slots=True)
@@ -94,7 +95,7 @@ def _super(scope: Scope, given: Arguments) -> int:
 def _isinstance(scope: Scope, given: Arguments) -> int:
     match given.nodes:
         case [cst.Arg(value=cst.Name(value=name)), cst.Arg(value=classes)] if name in scope.live:
-            scope.live[name] = scope.notes.either([given.at(0), promised(scope, classes)])
+            scope.live[name] = scope.notes.narrowed(given.at(0), promised(scope, classes))
     return NOTHING
 
 
@@ -106,7 +107,9 @@ def _getattr(scope: Scope, given: Arguments) -> int:
         found = notes.attribute(given.at(0), text)
     else:
         found = notes.cell()
-        ends = notes.string_ends.get(given.at(1)) or fixed_ends(name)
+        name = without_case_change(name)
+        variable = scope.read(name.value) if isinstance(name, cst.Name) else NOTHING
+        ends = notes.string_ends.get(variable) or fixed_ends(name)
         notes.facts.dispatches.append(DispatchFact(found, given.at(0), *ends))
     return notes.variable(found, given.at(2))
 
@@ -145,6 +148,10 @@ def _new(scope: Scope, given: Arguments) -> int:
     return scope.notes.converted(given.at(0), "instance")
 
 
+def _import_module(scope: Scope, given: Arguments) -> int:
+    return import_by_name(scope, string_value(given.nodes[0].value) or "") if given.nodes else NOTHING
+
+
 Idiom = Callable[[Scope, Arguments], int]
 
 #: By the last name that is called. A project function of that name is followed as well.
@@ -157,6 +164,7 @@ IDIOMS: dict[str, Idiom] = {
     **dict.fromkeys(["dict", "OrderedDict", "WeakValueDictionary", "WeakKeyDictionary"], _dict),
     **dict.fromkeys(["zip", "zip_longest", "product"], _zip),
     **dict.fromkeys(["property", "cached_property"], _property),
+    **dict.fromkeys(["getattr", "__getattribute__"], _getattr),
     "__new__": _new,
     "cast": _cast,
     "chain": _chain,
@@ -164,7 +172,7 @@ IDIOMS: dict[str, Idiom] = {
     "enumerate": _enumerate,
     "field": _field,
     "filter": _filter,
-    "getattr": _getattr,
+    "import_module": _import_module,
     "isinstance": _isinstance,
     "map": _map,
     "partial": _partial,
@@ -174,10 +182,21 @@ IDIOMS: dict[str, Idiom] = {
     "TypeVar": _type_variable,
 }
 _MODULES = frozenset(
-    ["collections", "copy", "contextlib", "dataclasses", "functools", "itertools", "typing", "t", "weakref"]
+    [
+        "collections",
+        "copy",
+        "contextlib",
+        "dataclasses",
+        "functools",
+        "importlib",
+        "itertools",
+        "typing",
+        "t",
+        "weakref",
+    ]
 )
 
 
 def idiom_for(callee: cst.BaseExpression) -> Idiom | None:
     qualifier, dot, name = spelling(callee).rpartition(".")
-    return IDIOMS.get(name) if not dot or qualifier in _MODULES or name == "__new__" else None
+    return IDIOMS.get(name) if not dot or qualifier in _MODULES or name.startswith("__") else None

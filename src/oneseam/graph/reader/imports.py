@@ -2,7 +2,7 @@
 
 import libcst as cst
 
-from oneseam.graph.facts import TOP_PACKAGE, ImportFact, ShadowFact
+from oneseam.graph.facts import NOTHING, TOP_PACKAGE, ImportFact, ShadowFact
 from oneseam.graph.reader.scopes import Scope
 from oneseam.graph.reader.spelling import dotted_name, string_value
 
@@ -28,6 +28,12 @@ def read_import_from(scope: Scope, node: cst.ImportFrom) -> None:
         scope.bind(
             dotted_name(alias.asname.name) if alias.asname else name, _note(scope, level, module, name)
         )
+
+
+def import_by_name(scope: Scope, name: str) -> int:
+    """`import_module("a.b")`."""
+    module = name.lstrip(".")
+    return _note(scope, len(name) - len(module), module, "") if name else NOTHING
 
 
 def _note(scope: Scope, level: int, module: str, name: str) -> int:

@@ -25,6 +25,8 @@ class Notes:
         self.string_ends: dict[int, tuple[str, str]] = {}
         #: Cells that hold no function by its name, so that reading them is not worth a note.
         self.variables: set[int] = set()
+        #: For each narrowed variable, the cell that it had before.
+        self.originals: dict[int, int] = {}
         self.has_star_import = False
         self._known: dict[tuple[object, ...], int] = {}
 
@@ -87,6 +89,13 @@ class Notes:
         if not (cell := self._known.get((to, source))):
             cell = self._known[to, source] = self.cell()
             self.facts.conversions.append(ConversionFact(cell, source, to))
+            self.variables.add(cell)
+        return cell
+
+    def narrowed(self, original: int, instances: int) -> int:
+        """A variable that has been tested for being one of these instances."""
+        cell = self.either([original, self.converted(instances, "suspect")])
+        self.originals[cell] = self.originals.get(original, original)
         return cell
 
     def collection(self, items: int, keys: int, parts: Iterable[int] = ()) -> int:

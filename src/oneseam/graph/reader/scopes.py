@@ -129,8 +129,6 @@ class FunctionScope(InnerScope):
         super().__init__(parent)
         self.function = function
         self.eager = False
-        #: The cell of what the function yields, once it is known to be a generator.
-        self.yields = NOTHING
         self._bindings: dict[str, list[int]] = {}
         self._captured: Bindings = {}
         self._free: Bindings = {}

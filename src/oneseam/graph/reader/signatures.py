@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import libcst as cst
 
 from oneseam.graph.facts import NOTHING, FunctionFact, Kind
-from oneseam.graph.reader.annotations import promised
+from oneseam.graph.reader.annotations import metadata, promised
 from oneseam.graph.reader.scopes import FunctionScope, Scope
 
 
@@ -30,6 +30,8 @@ def declare(
             evaluate(scope, parameter.default) if parameter.default else NOTHING,
             promised(scope, parameter.annotation.annotation) if parameter.annotation else NOTHING,
         )
+        for expression in metadata(parameter.annotation.annotation) if parameter.annotation else ():
+            evaluate(scope, expression)
         if parameter is parameters.star_arg:
             function.extra_positional, cell = cell, notes.collection(cell, cell)
         elif parameter is parameters.star_kwarg:

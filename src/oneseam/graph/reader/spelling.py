@@ -10,6 +10,11 @@ def last_name(node: cst.CSTNode) -> str:
     return node.attr.value if type(node) is cst.Attribute else ""
 
 
+def called(node: cst.BaseExpression) -> cst.BaseExpression:
+    """`f` for both `f` and `f(...)`."""
+    return node.func if type(node) is cst.Call else node
+
+
 def spelling(node: cst.CSTNode) -> str:
     """The last two names: enough to find the place again, when its line is asked for."""
     if type(node) is cst.Attribute:
@@ -31,8 +36,17 @@ def subscripts(node: cst.Subscript) -> list[cst.BaseExpression]:
     return [part.slice.value for part in node.slice if type(part.slice) is cst.Index]
 
 
+def without_case_change(node: cst.BaseExpression) -> cst.BaseExpression:
+    match node:
+        case cst.Call(func=cst.Attribute(value=text, attr=cst.Name("lower" | "casefold" | "replace"))):
+            return without_case_change(text)
+    return node
+
+
 def fixed_ends(node: cst.BaseExpression) -> tuple[str, str]:
     """How a computed string starts and ends: ("visit_", "") for `"visit_" + kind`."""
+    if type(node) not in (cst.SimpleString, cst.BinaryOperation, cst.Call, cst.FormattedString):
+        return "", ""  # quicker than the patterns, and this is asked of every assignment
     match node:
         case cst.SimpleString():
             return node.raw_value, node.raw_value

@@ -1,22 +1,20 @@
-"""Blocks, branches and definitions: the order in which bindings are made."""
+"""Blocks and branches: the order in which bindings are made."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import libcst as cst
 
-from oneseam.graph.facts import NOTHING, ClassFact, FileFacts, Kind
+from oneseam.graph.facts import FileFacts
 from oneseam.graph.reader import assignments, imports
 from oneseam.graph.reader.annotations import promised
+from oneseam.graph.reader.definitions import define_function, defining_class
 from oneseam.graph.reader.expressions import assign, evaluate
 from oneseam.graph.reader.notes import Notes
 from oneseam.graph.reader.patterns import read_pattern
-from oneseam.graph.reader.scopes import Bindings, ClassScope, FunctionScope, ModuleScope, Scope
-from oneseam.graph.reader.signatures import declare
-from oneseam.graph.reader.spelling import last_name, spelling
-
-_ACCESSORS = ("setter", "getter", "deleter")
+from oneseam.graph.reader.scopes import Bindings, ModuleScope, Scope
+from oneseam.graph.reader.spelling import called, last_name, spelling
 
 
 def read_module(module: cst.Module) -> FileFacts:
@@ -115,7 +113,7 @@ def _with(scope: Scope, node: cst.With) -> None:
     protocol = ("__aenter__", "__aexit__") if node.asynchronous else ("__enter__", "__exit__")
     for item in node.items:
         manager = evaluate(scope, item.item)
-        where = spelling(item.item.func if isinstance(item.item, cst.Call) else item.item)
+        where = spelling(called(item.item))
         entered, _ = (scope.call(scope.notes.attribute(manager, name), [], {}, where) for name in protocol)
         if item.asname:
             assign(scope, item.asname.name, entered)
@@ -137,68 +135,19 @@ def _match(scope: Scope, node: cst.Match) -> None:
         ends.append(before)
 
 
-def _kind(scope: Scope, node: cst.FunctionDef) -> Kind:
-    if not isinstance(scope, ClassScope):
-        return Kind.FUNCTION
-    for decorator in node.decorators:
-        used = decorator.decorator
-        name = last_name(used.func if isinstance(used, cst.Call) else used)
-        if name.lower().endswith(("property", "reify", "attribute")) or name in _ACCESSORS:
-            return Kind.PROPERTY
-        if name == "staticmethod":
-            return Kind.STATIC_METHOD
-        if name == "classmethod":
-            return Kind.CLASS_METHOD
-    implicit = node.name.value in ("__new__", "__init_subclass__", "__class_getitem__")
-    return Kind.CLASS_METHOD if implicit else Kind.METHOD
-
-
-def _decorate(scope: Scope, decorators: Sequence[cst.Decorator], defined: int) -> list[int]:
-    """What each decorator gives. The name itself goes on meaning the definition."""
-    return [
-        scope.call(evaluate(scope, used), [defined], {}, spelling(used))
-        for used in (decorator.decorator for decorator in decorators)
-        if not (isinstance(used, cst.Attribute) and used.attr.value in _ACCESSORS)
-    ]
-
-
 def _function(scope: Scope, node: cst.FunctionDef) -> None:
-    name, kind = node.name.value, _kind(scope, node)
-    body = declare(scope, name, kind, node.params, evaluate)
-    function = body.function
-    function.wrappers = [cell for cell in _decorate(scope, node.decorators, function.cell) if cell]
-    if node.returns:
-        scope.notes.assign(promised(scope, node.returns.annotation), function.result)
-    # A setter adds to the property, whose getter gives its type.
-    earlier = scope.live.get(name, NOTHING) if kind is Kind.PROPERTY else NOTHING
-    scope.bind(name, scope.notes.either([earlier, function.cell]))
-    scope.notes.postponed.append(lambda: _function_body(body, node))
+    body = define_function(scope, node)
 
+    def read_body() -> None:
+        _block(body, node.body)
+        body.close()
 
-def _function_body(scope: FunctionScope, node: cst.FunctionDef) -> None:
-    _block(scope, node.body)
-    scope.close()
+    scope.notes.postponed.append(read_body)
 
 
 def _class(scope: Scope, node: cst.ClassDef) -> None:
-    bases = []
-    for base in (argument.value for argument in node.bases):
-        bases.append(evaluate(scope, base))
-        if isinstance(base, cst.Call) and last_name(base.func) == "with_metaclass":
-            bases += [evaluate(scope, argument.value) for argument in base.args[1:]]
-    for keyword in node.keywords:
-        evaluate(scope, keyword.value)
-    classes = scope.notes.facts.classes
-    fact = ClassFact(scope.prefix + node.name.value, scope.notes.cell(), bases)
-    body = ClassScope(scope)
-    body.class_index, body.prefix = len(classes), fact.qualname + "."
-    classes.append(fact)
-    _decorate(scope, node.decorators, fact.cell)
-    _block(body, node.body)
-    body.close()
-    fact.names = {body.mangled(name): cell for name, cell in body.live.items()}
-    fact.fields = list(body.declared)
-    scope.bind(node.name.value, fact.cell)
+    with defining_class(scope, node) as body:
+        _block(body, node.body)
 
 
 _READERS: dict[type, Callable[[Scope, Any], None]] = {

@@ -1,5 +1,6 @@
 """Reading and assigning attributes: methods, overrides, properties and fields."""
 
+from collections.abc import Iterable, Set
 from functools import partial
 
 from oneseam.graph.facts import DispatchFact
@@ -20,9 +21,11 @@ from oneseam.graph.resolver.values import (
 
 
 class Attributes:
-    def __init__(self, flow: Flow, modules: Modules) -> None:
+    def __init__(self, flow: Flow, modules: Modules, spelled: Set[str]) -> None:
         self._flow = flow
         self._modules = modules
+        #: The names of all attributes that the code spells out.
+        self._spelled = spelled
         #: Reads that wait for the hierarchy, which itself needs some attributes resolved.
         self._waiting: list[tuple[Cell, str, Value]] | None = []
 
@@ -76,7 +79,7 @@ class Attributes:
             if access == "getter":
                 self._flow.assign(function.file.cells[function.fact.result], member)
             value = function.handle(access, named=type(value) is NamedHandle)
-        elif type(value) is Instance and "__get__" in value.cls.family.definers:
+        elif type(value) is Instance and "__get__" in value.cls.family.defined:
             self._flow.watch(self.member(value, "__get__"), partial(self.take_result, member))
         self._flow.add(member, value)
 
@@ -104,13 +107,21 @@ class Attributes:
         return fields[cls]
 
     def dispatch(self, result: Cell, fact: DispatchFact, receiver: Value) -> None:
-        """`getattr(self, "visit_" + kind)` can give every member whose name fits."""
+        """`getattr(self, "visit_" + kind)` can give every member whose name fits.
+
+        With no part of the name known, it is taken to be there for the object's own unnamed methods.
+        """
         if not fact.prefix and not fact.suffix:
+            if type(receiver) is Instance:
+                for name in receiver.cls.family.defined:
+                    if name not in self._spelled and not name.startswith("_"):
+                        self.read(result, name, receiver)
             return
+        names: Iterable[str] = ()
         if isinstance(receiver, Receiver):
-            names = list(receiver.cls.family.definers)
-        else:
-            names = list(receiver.file.facts.names) if isinstance(receiver, Module) and receiver.file else []
+            names = receiver.cls.family.defined
+        elif isinstance(receiver, Module) and receiver.file:
+            names = receiver.file.facts.names
         for name in names:
             if name.startswith(fact.prefix) and name.endswith(fact.suffix):
                 self.read(result, name, receiver)

@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+_LARGEST_TABLE = 1000
+
 
 class Value:
     """Something of the project's that an expression can be."""
@@ -13,7 +15,9 @@ class Value:
     __slots__ = ("stored",)
     #: A cell that already has this many values takes no more of this kind. It bounds the time that
     #: goes into code which handles everything, and where the values would say little.
-    crowd = 24
+    crowd = 16
+    #: Whether dispatch tables and registries hold this kind, by the hundred.
+    tabled = False
 
     def __init__(self) -> None:
         #: What this is once it has been assigned or passed on.
@@ -25,6 +29,11 @@ class Cell(msgspec.Struct, eq=False):
     aliases: list["Cell"] = []
     assigned_to: list["Cell"] = []
     watchers: list[Callable[[Any], None]] = []
+
+
+def _is_table(values: tuple[Value, ...]) -> bool:
+    first = values[: Value.crowd]
+    return len(values) < _LARGEST_TABLE and 2 * sum([value.tabled for value in first]) > len(first)
 
 
 class Flow:
@@ -57,7 +66,9 @@ class Flow:
         while pending:
             cell, value = take()
             values = cell.values
-            if len(values) >= value.crowd or value in values:
+            if value in values:
+                continue
+            if len(values) >= value.crowd and not (value.tabled and _is_table(values)):
                 continue
             cell.values = (*values, value)
             for destination in cell.aliases:

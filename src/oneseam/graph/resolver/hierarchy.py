@@ -52,8 +52,8 @@ def _form_families(classes: Sequence[Class]) -> None:
             if (cls := pending.pop()) not in placed:
                 placed.add(cls)
                 cls.family = family
-                for name in cls.fact.names:
-                    family.definers.setdefault(name, []).append(cls)
+                family.defined |= dict.fromkeys(cls.fact.names)
+                family.names.update(cls.fact.names, cls.fact.fields, cls.fact.assigned)
                 pending += cls.bases + cls.descendants
 
 
@@ -68,7 +68,7 @@ def relatives(receiver: Receiver) -> frozenset[Class]:
 def definers(receiver: Receiver, name: str) -> list[Class]:
     """The classes whose definition of the name the receiver may get."""
     cls = receiver.cls
-    if name not in cls.family.definers:
+    if name not in cls.family.defined:
         return []
     found: dict[Class, None] = {}
     for actual in [cls] if receiver.exact else cls.descendants:

@@ -44,12 +44,14 @@ class Modules:
 
     def connect(self, file: File) -> None:
         flow, facts, cells = self._flow, file.facts, file.cells
+        itself = self._at(self._layout.of_file(file.path))
         for fact, module in zip(facts.imports, file.imported, strict=True):
             if module and fact.name in ("", TOP_PACKAGE):
                 flow.add(cells[fact.cell], module)
+            elif module is itself and (submodule := self.submodule(itself, fact.name)):
+                flow.add(cells[fact.cell], submodule)
             elif module and fact.name != "*":
                 flow.alias(self.member(module, fact.name), cells[fact.cell])
-        itself = self._at(self._layout.of_file(file.path))
         for name in facts.globals:
             # Both ways, since a function that declares the name global assigns to it.
             member = self.member(itself, name.name)
@@ -66,12 +68,12 @@ class Modules:
         if cell := module.members.get(name):
             return cell
         cell = module.members[name] = Cell()
-        if file := module.file:
-            if name in file.facts.names:
-                self._flow.alias(file.cells[file.facts.names[name]], cell)
-            else:
-                for source in self._star_sources(file, name):
-                    self._flow.alias(self.member(source, name), cell)
+        file = module.file
+        if file and name in file.facts.names:
+            self._flow.alias(file.cells[file.facts.names[name]], cell)
+            return cell
+        for source in self._star_sources(file, name) if file else ():
+            self._flow.alias(self.member(source, name), cell)
         if submodule := self.submodule(module, name):
             self._flow.add(cell, submodule)
         return cell

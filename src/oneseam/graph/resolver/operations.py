@@ -57,7 +57,7 @@ class Operations:
                 self.reached.append((file, call, method.function, True))
                 self._enter(file, call, method.function, bound=True, gives_result=name == "__call__")
 
-        if name in instance.cls.family.definers:
+        if name in instance.cls.family.defined:
             self._flow.watch(self._attributes.member(instance, name), enter)
 
     def _enter(
@@ -99,7 +99,7 @@ class Operations:
                 self._iterate(result, collection)
 
     def _take_special(self, result: Cell, instance: Instance, name: str) -> None:
-        if name in instance.cls.family.definers:
+        if name in instance.cls.family.defined:
             member = self._attributes.member(instance, name)
             self._flow.watch(member, partial(self._attributes.take_result, result))
 
@@ -111,7 +111,7 @@ class Operations:
                 self._take_special(result, iterator, "__next__")
 
         for name in ("__iter__", "__aiter__"):
-            if name in instance.cls.family.definers:
+            if name in instance.cls.family.defined:
                 iterators = Cell()
                 self._take_special(iterators, instance, name)
                 self._flow.watch(iterators, advance)
@@ -121,5 +121,7 @@ class Operations:
             self._flow.add(result, value.cls.any_instance)
         elif to == "type" and type(value) is Instance:
             self._flow.add(result, value.cls.itself if value.exact else value.cls.any_subclass)
+        elif to == "suspect" and type(value) is Instance:
+            self._flow.add(result, value.cls.suspect)
         elif to == "getter" and isinstance(value, Handle):
             self._flow.add(result, value.function.handle("getter", named=False))

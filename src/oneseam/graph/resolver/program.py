@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from functools import partial
 
-from oneseam.graph.facts import BY_KEY, FileFacts, Kind
+from oneseam.graph.facts import BY_KEY, Kind
 from oneseam.graph.layout import Layout
 from oneseam.graph.resolver.attributes import Attributes
 from oneseam.graph.resolver.cells import Flow
 from oneseam.graph.resolver.collections import insert
+from oneseam.graph.resolver.fixtures import connect_fixtures
 from oneseam.graph.resolver.hierarchy import link_classes
 from oneseam.graph.resolver.modules import Modules
 from oneseam.graph.resolver.operations import Operations
@@ -15,12 +16,13 @@ from oneseam.graph.resolver.values import Collection, File
 
 
 class Program:
-    def __init__(self, facts: Mapping[str, FileFacts], layout: Layout) -> None:
-        self.files = {path: File(path, found) for path, found in facts.items()}
+    def __init__(self, files: Mapping[str, File], layout: Layout) -> None:
+        self.files = files
         self.classes = [cls for file in self.files.values() for cls in file.classes]
         self.flow = Flow()
         self.modules = Modules(self.flow, layout, self.files)
-        self.attributes = Attributes(self.flow, self.modules)
+        spelled = {attribute.name for file in files.values() for attribute in file.facts.attributes}
+        self.attributes = Attributes(self.flow, self.modules, spelled)
         self.operations = Operations(self.flow, self.attributes)
 
         # Names first: there can be no instance until every class knows its bases.
@@ -31,6 +33,7 @@ class Program:
         self.attributes.hierarchy_is_linked()
         for file in self.files.values():
             self._connect_objects(file)
+        connect_fixtures(self.flow, files)
         self.flow.settle()
 
     def _connect_names(self, file: File) -> None:
@@ -59,7 +62,9 @@ class Program:
                 cls = file.classes[function.class_index]
                 own = cls.any_subclass if function.kind is Kind.CLASS_METHOD else cls.any_instance
                 flow.add(cells[function.positional[0]], own)
+                file.own_cells.add(function.positional[0])
         for use in facts.supers:
+            file.own_cells.add(use.cell)
             flow.add(cells[use.cell], file.classes[use.class_index].super)
         for made in facts.collections:
             parts = [cells[part] for part in made.parts]

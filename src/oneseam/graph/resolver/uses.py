@@ -1,13 +1,15 @@
 """Reading the result: who refers to each function, and who calls it."""
 
+import functools
 import posixpath
 from collections.abc import Iterable
 
 from oneseam.graph.facts import STORED
 from oneseam.graph.layout import Importer
-from oneseam.graph.model import MODULE, ClassFamily, Use
+from oneseam.graph.model import MODULE, Use
 from oneseam.graph.packaging import EntryPoint
 from oneseam.graph.resolver.cells import Cell
+from oneseam.graph.resolver.guesses import guesses
 from oneseam.graph.resolver.program import Program
 from oneseam.graph.resolver.values import File, Function, Handle, NamedHandle
 
@@ -29,6 +31,9 @@ class Uses:
         self._count_calls()
         for entry_point in entry_points:
             self._count_entry_point(entry_point)
+        for file, mention, target in guesses(program):
+            if (caller := self._callers[file][mention.owner]) != target:
+                self.by_target[target].setdefault(caller, Use(0, [mention.spelling], guessed=True))
 
     def _add(self, caller: str, target: str, refs: int, spelling: str) -> None:
         if not target or target == caller:
@@ -54,7 +59,7 @@ class Uses:
                 self._add(callers[mention.owner], target, mention.count * named, mention.spelling)
 
     def _count_calls(self) -> None:
-        counted = set()
+        counted, wrappers = set(), functools.cache(_wrappers)
         for file, call, function, implicit in self._program.operations.reached:
             caller, refs = self._callers[file][call.owner], 0
             # Calling a class or an instance mentions no function, so that ref is counted here.
@@ -63,7 +68,7 @@ class Uses:
                 refs = 1
             self._add(caller, function.target, refs, call.spelling)
             if function.fact.wrappers:
-                for wrapper in _wrappers(function):
+                for wrapper in wrappers(function):
                     self._add(caller, wrapper.target, 0, call.spelling)
 
     def _count_entry_point(self, entry_point: EntryPoint) -> None:
@@ -86,11 +91,3 @@ def _wrappers(function: Function) -> list[Function]:
     given = (value for cell in function.fact.wrappers for value in function.file.cells[cell].values)
     closures = (value.function for value in given if isinstance(value, Handle))
     return [closure for closure in closures if closure.fact.is_closure]
-
-
-def class_families(program: Program) -> list[ClassFamily]:
-    families: dict[object, dict[str, list[str]]] = {}
-    for cls in program.classes:
-        names = families.setdefault(cls.family, {}).setdefault(f"{cls.file.path}::{cls.fact.qualname}", [])
-        names += sorted({*cls.fact.names, *cls.fact.fields, *cls.fact.assigned})
-    return [ClassFamily(names) for names in families.values()]

@@ -18,6 +18,8 @@ class File:
         self.cells = [Cell() for _ in range(facts.cells)]
         self.functions = [Function(self, fact) for fact in facts.functions]
         self.classes = [Class(self, fact) for fact in facts.classes]
+        #: The cells of `self`, `cls` and `super()`.
+        self.own_cells: set[int] = set()
         #: The module that each of the file's imports names, where it is the project's.
         self.imported: list[Module | None] = []
 
@@ -63,7 +65,7 @@ class Handle(Value):
     """A function that came through a variable, a parameter or a collection."""
 
     __slots__ = ("access", "function")
-    crowd = 200
+    tabled = True
 
     def __init__(self, function: Function, access: Access) -> None:
         super().__init__()
@@ -82,7 +84,9 @@ class Family:
     """Classes that inheritance connects, and the attributes that any of them has."""
 
     def __init__(self) -> None:
-        self.definers: dict[str, list[Class]] = {}
+        #: The names in the bodies of its classes, in order, and those with the assigned ones.
+        self.defined: dict[str, None] = {}
+        self.names: set[str] = set()
         #: For each name, where it is assigned on each class, and who reads it.
         self.fields: dict[str, dict[Class, Cell]] = {}
         self.readers: dict[str, list[tuple[frozenset[Class], Cell]]] = {}
@@ -101,6 +105,9 @@ class Class:
         self.any_subclass = ClassObject(self, exact=False)
         self.instance = Instance(self, exact=True)
         self.any_instance = Instance(self, exact=False)
+        #: What `isinstance` suggests. It stays in its variable, since the test may well have failed.
+        self.suspect = Instance(self, exact=False)
+        self.suspect.stored, self.suspect.members = None, self.any_instance.members
         self.super = Super(self, exact=False)
 
 
@@ -119,7 +126,7 @@ class Receiver(Value):
 
 class ClassObject(Receiver):
     __slots__ = ()
-    crowd = 64
+    tabled = True
 
 
 class Instance(Receiver):
@@ -132,7 +139,7 @@ class Super(Receiver):
 
 class Collection(Value):
     __slots__ = ("items", "keys", "methods", "parts")
-    crowd = 8
+    crowd = 6
 
     def __init__(self, items: Cell, keys: Cell, parts: Sequence[Cell] = ()) -> None:
         super().__init__()
