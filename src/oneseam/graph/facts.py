@@ -22,7 +22,7 @@ TOP_PACKAGE = "."
 #: Ends the spelling of an attribute that is assigned to.
 STORED = "="
 
-Conversion = Literal["instance", "type", "getter", "suspect"]
+Conversion = Literal["instance", "type", "property", "suspect"]
 
 
 class Kind(enum.IntEnum):

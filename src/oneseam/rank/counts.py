@@ -23,6 +23,7 @@ _WHOLE_NUMBER = re.compile(
     r"\+?(?:(\d+|[1-9]\d{0,2}(?:[,'’_\s]\d{3})+|[1-9]\d{0,2}(?:\.\d{3}){2,})(?:[.,](?:0{1,2}|0{4,}))?"
     r"|([1-9]\d{0,2}(?:\.\d{3})+),0+)"
 )
+_SCIENTIFIC = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?")
 
 
 class Count(NamedTuple):
@@ -93,18 +94,25 @@ def _table(text: str) -> tuple[list[tuple[int, list[str]]], dict[str, int]]:
                 return rows[start:], columns
         tables.append(rows)
     for rows in tables:
-        if rows and len(first := rows[0][1]) == 2 and first[1].strip().isdigit():
+        if rows and len(first := rows[0][1]) == 2 and _whole_number(first[1]) is not None:
             return rows, {"function": 0, "calls": 1}
     raise ValueError("no row names a column of functions and a column of counts")
 
 
 def _count(where: str, row: Mapping[str, object]) -> Count:
-    calls = _WHOLE_NUMBER.fullmatch(str(row["calls"]).strip())
-    if not calls:
+    if (calls := _whole_number(str(row["calls"]))) is None:
         raise ValueError(f"{where} has {row['calls']!r}, which is not a plain whole number of calls")
     place, _, name = str(row["function"]).strip().replace("::", ":").rpartition(":")
     place = place or str(row.get("place") or "").strip()
     name = name.replace("<locals>.", "").removesuffix("()")
     if place and not place.endswith(".py"):
         place, name = "", name if name.startswith(f"{place}.") else f"{place}.{name}"
-    return Count(place, name, int(re.sub(r"\D", "", calls[1] or calls[2])))
+    return Count(place, name, calls)
+
+
+def _whole_number(text: str) -> int | None:
+    text = text.strip()
+    if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():
+        return int(float(text))
+    found = _WHOLE_NUMBER.fullmatch(text)
+    return int(re.sub(r"\D", "", found[1] or found[2])) if found else None

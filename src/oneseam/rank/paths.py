@@ -10,7 +10,7 @@ from pathlib import Path
 from oneseam.rank.heat import Stale
 
 #: The standard library, or the inside of some other installed package.
-_OTHER_CODE = re.compile(r"(site|dist)-packages/.|/lib(64)?/python[\d.]+t?/$|/python\d*/lib/", re.IGNORECASE)
+_OTHER_CODE = re.compile(r"(site|dist)-packages/.|/lib(64)?/python[\d.]+t?/|/python\d*/lib/", re.IGNORECASE)
 _INSTALLED = re.compile(r"(site|dist)-packages/$")
 
 

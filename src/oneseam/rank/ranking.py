@@ -1,7 +1,6 @@
 """The ranking: refs × hits, the candidates, the pick or the tie, and what was passed over."""
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -64,81 +63,73 @@ def rank(graph: Graph, heat: Heat, outlines: Outlines, settings: Settings, wante
         (_ranked(graph, heat, target) for target in graph.functions),
         key=lambda function: (in_tests(function.target), -function.score, -function.refs, function.target),
     )
-    eligible = [f for f in functions if (f.hits or not heat.measured) and not in_tests(f.target)]
-    search = _Search(heat, outlines, settings)
-    candidates: list[Examined] = []
-    for candidate in search.candidates(eligible) if wanted else ():
-        is_tied = heat.measured and candidates and _is_tie(candidates[0], candidate, settings)
-        if len(candidates) < wanted or is_tied:
-            candidates.append(candidate)
-        if len(candidates) >= wanted and len(candidates) > 1 and not is_tied:
-            break
-    leaders = [c.target for c in candidates if heat.measured and _is_tie(candidates[0], c, settings)]
-    chosen = {candidate.target for candidate in candidates}
-    lowest = min((candidate.score for candidate in candidates), default=0)
+    search = _Search(heat, outlines, settings, wanted)
+    search.run([f for f in functions if (f.hits or not heat.measured) and not in_tests(f.target)])
+    leaders = [
+        candidate.target for candidate in search.candidates if search.ties_with_leader(candidate.score)
+    ]
     return Ranking(
         functions,
-        candidates,
+        search.candidates,
         pick=leaders[0] if len(leaders) == 1 else None,
         tied=leaders if len(leaders) > 1 else [],
-        passed_over=[f for f in search.passed_over.values() if f.target not in chosen and f.score >= lowest],
+        passed_over=search.passed_over(),
     )
 
 
 def _ranked(graph: Graph, heat: Heat, target: str) -> Ranked:
     refs, hits = graph.refs(target), heat.hits.get(target, 0)
     score = max(refs, 1) * hits if heat.measured else refs
-    return Ranked(
-        target,
-        refs,
-        graph.test_refs(target),
-        hits,
-        score,
-        graph.callers(target),
-        graph.guessed_callers(target),
-    )
-
-
-def _is_tie(leader: Examined, other: Examined, settings: Settings) -> bool:
-    """A function under the thresholds never ties with one that meets them."""
-    close = other.score == leader.score or leader.score < other.score * (1 + settings.tie_margin)
-    return close and (leader.code is None) == (other.code is None)
+    callers, guessed = graph.callers(target), graph.guessed_callers(target)
+    return Ranked(target, refs, graph.test_refs(target), hits, score, callers, guessed)
 
 
 class _Search:
-    def __init__(self, heat: Heat, outlines: Outlines, settings: Settings) -> None:
+    def __init__(self, heat: Heat, outlines: Outlines, settings: Settings, wanted: int) -> None:
         self._heat = heat
         self._outlines = outlines
         self._settings = settings
-        self.passed_over: dict[str, Examined] = {}
+        self._wanted = wanted
+        self._examined: dict[str, Examined] = {}
+        self.candidates: list[Examined] = []
 
-    def candidates(self, functions: list[Ranked]) -> Iterator[Examined]:
-        """Those that meet the thresholds, by score. Only if there is none, the smaller ones."""
-        substantial = self._with_seams(self._meeting_thresholds(functions))
-        if first := next(substantial, None):
-            return itertools.chain([first], substantial)
-        return self._with_seams(iter([f for f in self.passed_over.values() if f.code in ("short", "simple")]))
+    def run(self, functions: list[Ranked]) -> None:
+        """Those that meet the thresholds come first. Only if none has a seam do the smaller ones count."""
+        for function in itertools.takewhile(self._is_needed, functions):
+            examined = self._examined[function.target] = self._examine(function)
+            if not examined.code:
+                self._try(examined)
+        if not self.candidates:
+            smaller = [
+                function for function in self._examined.values() if function.code in ("short", "simple")
+            ]
+            for examined in itertools.takewhile(self._is_needed, smaller):
+                self._try(examined)
 
-    def _meeting_thresholds(self, functions: list[Ranked]) -> Iterator[Examined]:
-        for function in map(self._examine, functions):
-            if function.code:
-                self.passed_over[function.target] = function
-            else:
-                yield function
+    def passed_over(self) -> list[Examined]:
+        chosen = {candidate.target for candidate in self.candidates}
+        lowest = self.candidates[-1].score if self.candidates else 0
+        return [f for f in self._examined.values() if f.target not in chosen and f.score >= lowest]
 
-    def _with_seams(self, functions: Iterator[Examined]) -> Iterator[Examined]:
+    def ties_with_leader(self, score: int) -> bool:
+        if not self._heat.measured or not self.candidates:
+            return False
+        best = self.candidates[0].score
+        return best == score or (best - score) / score < self._settings.tie_margin
+
+    def _is_needed(self, function: Ranked | Examined) -> bool:
+        return len(self.candidates) < self._wanted or self.ties_with_leader(function.score)
+
+    def _try(self, function: Examined) -> None:
         from oneseam.seam.search import has_seam
 
-        for function in functions:
-            target = Target(function.target)
-            lines_run = self._heat.lines_run(target.path)
-            if has_seam(self._outlines.of(target.path).source, target.qualname, lines_run):
-                yield function
-            else:
-                reason = "no safe seam worth extracting" + (
-                    "" if lines_run is None else " in the lines that ran"
-                )
-                self.passed_over[target] = replace(function, code="no-seam", reason=reason)
+        target = Target(function.target)
+        lines_run = self._heat.lines_run(target.path)
+        if has_seam(self._outlines.of(target.path).source, target.qualname, lines_run):
+            self.candidates.append(function)
+        else:
+            reason = "no safe seam worth extracting" + ("" if lines_run is None else " in the lines that ran")
+            self._examined[target] = replace(function, code="no-seam", reason=reason)
 
     def _examine(self, function: Ranked) -> Examined:
         from oneseam.seam.complexity import complexity

@@ -137,7 +137,7 @@ def _field(scope: Scope, given: Arguments) -> int:
 
 
 def _property(scope: Scope, given: Arguments) -> int:
-    return scope.notes.converted(given.at(0) or given.by_keyword.get("fget", NOTHING), "getter")
+    return scope.notes.converted(given.at(0) or given.by_keyword.get("fget", NOTHING), "property")
 
 
 def _type(scope: Scope, given: Arguments) -> int:

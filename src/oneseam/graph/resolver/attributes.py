@@ -73,7 +73,7 @@ class Attributes:
         """What something in a class body becomes when it is read."""
         if isinstance(value, Handle):
             function = value.function
-            access = value.access
+            access = "getter" if value.access == "property" else value.access
             if access == "plain":
                 access = function.access_through(instance=type(receiver) is not ClassObject)
             if access == "getter":

@@ -28,7 +28,7 @@ class Operations:
 
     def call(self, file: File, call: CallFact, callee: Value) -> None:
         if isinstance(callee, Handle):
-            if callee.access != "getter":
+            if callee.access in ("plain", "bound"):
                 self.reached.append((file, call, callee.function, False))
                 self._enter(file, call, callee.function, bound=callee.access == "bound")
         elif type(callee) is CollectionMethod:
@@ -123,5 +123,5 @@ class Operations:
             self._flow.add(result, value.cls.itself if value.exact else value.cls.any_subclass)
         elif to == "suspect" and type(value) is Instance:
             self._flow.add(result, value.cls.suspect)
-        elif to == "getter" and isinstance(value, Handle):
-            self._flow.add(result, value.function.handle("getter", named=False))
+        elif to == "property" and isinstance(value, Handle):
+            self._flow.add(result, value.function.handle("property", named=False))

@@ -8,7 +8,8 @@ from oneseam.graph.facts import ClassFact, FileFacts, FunctionFact, Kind
 from oneseam.graph.layout import Location
 from oneseam.graph.resolver.cells import Cell, Value
 
-Access = Literal["plain", "bound", "getter"]
+#: A "property" is what `property(f)` makes, and a "getter" what reading one from its class runs.
+Access = Literal["plain", "bound", "property", "getter"]
 
 
 class File:
