@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import marshal
 import sys
-from hashlib import sha256, shake_128
+from hashlib import sha256
 from os import getpid, replace, sep
+
+from .sealing import mask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +27,12 @@ class CacheEntry:
         """`slot` names the entry, which a later one replaces; `inputs` is all that the code depends on."""
         interpreter = f"{sys.version}{sys.flags.optimize}"
         self._file = folder + sep + sha256(ascii((interpreter, slot)).encode()).hexdigest()[:32]
-        self._key = shake_128(ascii((interpreter, slot)).encode() + inputs)
+        self._key = ascii((interpreter, slot)).encode() + inputs
 
     def load(self) -> CodeType | None:
         try:
             with open_file(self._file, "rb") as stream:
-                data = self._mask(stream.read())
+                data = mask(stream.read(), self._key)
         except OSError:
             return None
         checksum, body = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
@@ -41,11 +43,7 @@ class CacheEntry:
         part = f"{self._file}.{getpid()}"
         try:
             with open_file(part, "wb") as stream:
-                stream.write(self._mask(sha256(body).digest() + body))
+                stream.write(mask(sha256(body).digest() + body, self._key))
             replace(part, self._file)
         except OSError:  # a cache that cannot be written only costs time
             pass
-
-    def _mask(self, data: bytes) -> bytes:
-        stream = int.from_bytes(self._key.digest(len(data)), "little")
-        return (int.from_bytes(data, "little") ^ stream).to_bytes(len(data), "little")

@@ -9,11 +9,12 @@ import signal
 import sys
 
 # Bound now, because a smoke may mock any of them later.
-from marshal import dumps
 from os import getpid, replace, urandom
 
 from .current_test import CurrentTest
 from .imports import ImportHooks
+from .loader import Loader
+from .sealing import seal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 open_file = open
-#: Plans and reports cross between Python versions; all of them read this one.
-MARSHAL_VERSION = 4
 
 
 class Job:
@@ -44,8 +43,9 @@ class Job:
 
 
 class Guest:
-    def __init__(self, plan: dict[str, Any]) -> None:
+    def __init__(self, plan: dict[str, Any], key: str) -> None:
         self.plan = plan
+        self._key = key
         self.root: str = plan["root"]
         self.job = Job()
         self.imports = ImportHooks()
@@ -57,7 +57,17 @@ class Guest:
         #: Project files that could not be instrumented, and why.
         self.failed: dict[str, str] = {}
         self._published: dict[str, object] = {}
+        self._project_files: dict[str, str | None] = {}
+        self.loader = Loader(self)
         self._name_report()
+
+    def in_project(self, file: object) -> str | None:
+        """A module's path from the root, given its `__file__`, or None if it is not the project's."""
+        if type(file) is not str:
+            return None
+        if file not in self._project_files:
+            self._project_files[file] = self.loader.project_path(file)
+        return self._project_files[file]
 
     def publish(self, name: str, value: object) -> None:
         """Give instrumented code a name that shows in neither its `locals()` nor its `globals()`."""
@@ -80,7 +90,7 @@ class Guest:
         }
         try:
             with open_file(self._report_file + ".part", "wb") as stream:
-                stream.write(dumps(report, MARSHAL_VERSION))
+                stream.write(seal(report, self._key))
             replace(self._report_file + ".part", self._report_file)
         except OSError:  # the run is over, or the disk is full: the tool notices what is missing
             pass

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import sys
 
 from . import main_script
 from .guest import Guest
-from .loader import Loader
+from .sealing import unseal
 
 
-def start(plan_file: str, modules_before: set[str]) -> None:
+def start(plan_file: str, key: str, modules_before: set[str]) -> None:
     with open(plan_file, "rb") as stream:
-        guest = Guest(marshal.load(stream))
+        guest = Guest(unseal(stream.read(), key), key)
     if name := guest.plan["job"]:
         guest.job = __import__(f"{__package__}.{name}", fromlist=["start"]).start(guest)
-    loader = Loader(guest)
-    loader.install()
-    main_script.install(loader)
+    guest.loader.install()
+    main_script.install(guest.loader)
     guest.report_at_exit()
     _unshadow(set(sys.modules) - modules_before)
 

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from oneseam.probe.values.secrecy import environment_secrets
 from oneseam.project.atomic import write_atomically
 from oneseam.project.errors import Stopped
 from oneseam.project.root import STATE_FOLDER, Project
+from oneseam.tape.scrub import scrub_message
 
 ROOT, PYTHON = "{root}", "{python}"
 _PYTHON_PROGRAM = re.compile(r"(python|pypy)[0-9.]*t?(\.exe)?", re.IGNORECASE)
@@ -48,11 +50,19 @@ def require_smoke(project: Project, given: Sequence[str] | str | None = None) ->
 
 
 def remember(project: Project, argv: Sequence[str]) -> None:
-    """Keep a smoke that passed, for later commands."""
+    """Keep a smoke that passed, for later commands, unless that would put a secret in a file."""
+    if holds_secret(argv):
+        return
     spelt = _without_root(project, argv)
     others = [smoke for smoke in _recall(project).smokes if smoke != spelt]
     memory = _Memory([*others[-20:], spelt])
     write_atomically(project.state() / "smokes.json", msgspec.json.encode(memory), durable=False)
+
+
+def holds_secret(argv: Sequence[str]) -> bool:
+    words = " ".join(argv)
+    assigned = dict(word.split("=", 1) for word in argv if _ASSIGNMENT.fullmatch(word))
+    return scrub_message(words, environment_secrets(assigned)) != words
 
 
 def portable(project: Project, argv: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """One run of the smoke, with the probe inside."""
 
-import marshal
 import os
 import shlex
 import shutil
@@ -12,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from oneseam import probe
-from oneseam.probe.guest import MARSHAL_VERSION
+from oneseam.probe.sealing import seal, unseal
 from oneseam.project.errors import Stopped
 from oneseam.project.root import Project
 from oneseam.smoke.command import program_index, search_path
 from oneseam.smoke.process import Finished, run_process
+from oneseam.tape.scrub import scrub_message
 
 PROBE = Path(probe.__file__).parent
 SHOWN_LINES = 30
@@ -37,6 +37,11 @@ class SmokeRun(Finished):
     foreign: dict[str, str]
     #: Files that ran without instrumentation, and why.
     failed: dict[str, str]
+    #: Those that the job came across, to keep out of messages.
+    secrets: frozenset[str] = frozenset()
+
+    def scrub(self, text: str) -> str:
+        return scrub_message(text, self.secrets)
 
     @property
     def passed(self) -> bool:
@@ -46,10 +51,9 @@ class SmokeRun(Finished):
     def failure(self) -> str:
         """How the smoke failed, with the end of its output."""
         ending = "ran out of time" if self.timed_out else f"failed with exit code {self.status}"
-        lines = self.output.rstrip().splitlines()[-SHOWN_LINES:]
-        return "\n".join(
-            [f"the smoke `{shlex.join(self.argv)}` {ending}", *(f"  | {line}" for line in lines)]
-        )
+        lines = self.scrub(self.output).rstrip().splitlines()[-SHOWN_LINES:]
+        command = self.scrub(shlex.join(self.argv))
+        return "\n".join([f"the smoke `{command}` {ending}", *(f"  | {line}" for line in lines)])
 
     def require_passed(self) -> None:
         if self.timed_out:
@@ -108,9 +112,10 @@ def run_smoke(
     ):
         plan_file = Path(folder, "plan")
         whole_plan = {**plan, **_loading_plan(project, watch, overlay), "job": job, "reports": folder}
-        plan_file.write_bytes(marshal.dumps(whole_plan, MARSHAL_VERSION))
-        finished = _start(project, argv, {**env, "ONESEAM_PLAN": str(plan_file)}, timeout)
-        return _collect(finished, argv, Path(folder))
+        key = os.urandom(16).hex()
+        plan_file.write_bytes(seal(whole_plan, key))
+        finished = _start(project, argv, {**env, "ONESEAM_PLAN": f"{key}:{plan_file}"}, timeout)
+        return _collect(finished, argv, Path(folder), key)
 
 
 def _loading_plan(project: Project, watch: Iterable[str], overlay: Mapping[str, bytes]) -> dict[str, object]:
@@ -166,9 +171,9 @@ def _start(project: Project, argv: Sequence[str], more: Mapping[str, str], timeo
         ) from None
 
 
-def _collect(finished: Finished, argv: Sequence[str], folder: Path) -> SmokeRun:
+def _collect(finished: Finished, argv: Sequence[str], folder: Path, key: str) -> SmokeRun:
     written = [file.read_bytes() for file in sorted(folder.glob("*.report"))]
-    reports = [marshal.loads(data) for data in written if data]
+    reports = [unseal(data, key) for data in written if data]
     return SmokeRun(
         finished.status,
         finished.timed_out,

@@ -10,9 +10,10 @@ from oneseam.tape.trees import spell, type_of
 Path = tuple[str | int | None, ...]
 #: The parts of a call, in the order in which drifts are reported.
 SECTIONS = (
-    *("args", "raised", "result", "yields", "sent", "after", "paused", "detached", "globals", "process"),
-    *("stdout", "stderr", "written", "warnings", "logs", "files"),
+    *("args", "raised", "result", "yields", "sent", "after", "paused", "globals", "process"),
+    *("stdout", "stderr", "written", "warnings", "logs", "files", "reached", "aliases", "detached"),
 )
+NOTHING = "nothing"
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
@@ -47,14 +48,25 @@ LEVELS: dict[str, Callable[[Tree], Tree]] = {
     "shape": shape,
     "shapes of items": lambda tree: shape(tree, lengths=False),
     "type": lambda tree: {"$any": type_of(tree)},
-    "nothing": lambda tree: {"$any": "value"},
+    NOTHING: lambda tree: {"$any": "value"},
 }
 
 
 def loosen(seen: dict[str, Tree], volatile: Mapping[str, str]) -> dict[str, Tree]:
-    for path, level in volatile.items():
-        seen = rewrite(seen, parse_path(path), LEVELS[level])
+    for text, level in volatile.items():
+        path = parse_path(text)
+        if level == NOTHING and len(path) == 1 + (path[0] == "after"):
+            seen = _without(seen, path)
+        else:
+            seen = rewrite(seen, path, LEVELS[level])
     return seen
+
+
+def _without(seen: dict[str, Tree], path: Path) -> dict[str, Tree]:
+    """A section, or a parameter's later state, is only there when it has something to say."""
+    if path[1:]:
+        return {**seen, "after": _without(seen.get("after", {}), path[1:])}
+    return {name: tree for name, tree in seen.items() if name != path[0]}
 
 
 def meanings(text: str) -> list[Path]:
@@ -75,7 +87,7 @@ def apply_choices(seen: dict[str, Tree], choices: Choices) -> dict[str, Tree]:
     if not choices.shape_only:
         return seen
     stable = [path for text in choices.stable for path in meanings(text)]
-    ledger: dict[str, Tree] = _shape_except(seen, [("args",), *stable])
+    ledger: dict[str, Tree] = _shape_except(seen, [("args",), ("reached",), *stable])
     return ledger
 
 

@@ -35,6 +35,8 @@ class Call(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     seen: dict[str, Tree]
     #: Paths that differed between runs, each with what is still compared there.
     volatile: dict[str, str] = {}
+    #: For a reader: the first few changes to arguments that are too large to store.
+    changes: dict[str, Tree] = {}
 
 
 class Tally(msgspec.Struct, frozen=True):
@@ -87,5 +89,5 @@ class Tape(Header, frozen=True, kw_only=True):
         return Target(self.target)
 
     def lines_run(self, source: bytes) -> frozenset[int]:
-        """The first lines of the target's statements that calls on the tape ran, in the source as it is now."""
+        """The first lines of the target's statements that taped calls ran, in the source as it is now."""
         return lines_matching(self.statements, source, self.function)

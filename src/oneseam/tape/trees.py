@@ -39,7 +39,7 @@ def digest(text: str) -> str:
 
 
 def shrink(tree: Tree, room: int) -> Tree:
-    """The value if it takes about `room` characters at most; else a preview and a digest of what does not fit."""
+    """The value, with a digest and a preview in place of what does not fit in about `room` characters."""
     text = spell(tree)
     if len(text) <= room:
         return tree

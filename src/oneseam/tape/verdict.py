@@ -52,6 +52,7 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     #: How the smoke failed, with the end of its output.
     smoke_failure: str = ""
+    timed_out: bool = False
     #: Whether only the tests that reached the target were run.
     quick: bool = False
     #: By file, the first lines of the statements that ran inside calls that were compared in full.

@@ -12,13 +12,13 @@ PACKAGE = "_oneseam_probe"
 OLDEST_PYTHON = (3, 9)
 
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
-plan_file = os.environ.get("ONESEAM_PLAN", "")
+key, _, plan_file = os.environ.get("ONESEAM_PLAN", "").partition(":")
 if os.path.exists(plan_file) and sys.version_info[:2] >= OLDEST_PYTHON:
     modules_before = set(sys.modules)
     # Under a name of its own, so that it needs neither oneseam nor a place on sys.path.
     sys.modules[PACKAGE] = type(sys)(PACKAGE)
     sys.modules[PACKAGE].__path__ = [os.path.dirname(HERE)]
-    __import__(PACKAGE + ".start", fromlist=["start"]).start(plan_file, modules_before)
+    __import__(PACKAGE + ".start", fromlist=["start"]).start(plan_file, key, modules_before)
 
 this_module = sys.modules.pop("sitecustomize")
 try:

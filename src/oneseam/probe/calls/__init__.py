@@ -1,0 +1,1 @@
+"""Following the target's calls from entry to exit."""

@@ -1,0 +1,86 @@
+"""One outermost call of the target. This is the hot path: every call of a smoke passes through it."""
+
+from __future__ import annotations
+
+import sys
+from _thread import get_ident
+
+from .current import NoCall, current, make_current
+from .snapshots import Snapshots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..recorder import Recorder
+
+#: A result is usually small, and worth more than the arguments' insides.
+RESULT_REACH = 24
+EFFECTS_REACH = 10_000
+
+
+class Call(NoCall):
+    #: Set for a call that is taken in full.
+    snapshots: Snapshots | None = None
+    suspends = False
+
+    def __init__(self, recorder: Recorder, names: tuple[str, ...], values: tuple[Any, ...]) -> None:
+        self.recorder = recorder
+        self.values = values
+        self.outer: NoCall | None = current()
+        self.thread = thread = get_ident()
+        make_current(self)
+        self.tally = tally = recorder.tallies.get(thread) or recorder.tally_for(thread)
+        self.position = position = tally.calls
+        tally.calls = position + 1
+        self.key = self.nth = 0
+        try:
+            self.key = key = recorder.inputs.fingerprint(values, 0)
+            self.nth = nth = tally.keys.get(key, 0)
+            tally.keys[key] = nth + 1
+            if recorder.needs_attention:
+                recorder.attend(self, names, values)
+            if position < tally.first or (key, nth) in tally.wanted or position in tally.positions:
+                self.ran = {}
+                self.snapshots = Snapshots(self, names)
+            streams = recorder.streams
+            if streams.stdout() is not sys.stdout or streams.stderr() is not sys.stderr:
+                streams.follow()
+        except Exception as error:  # the user's program must finish as it would without us
+            recorder.note_trouble(error)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, cls: object, error: BaseException | None, traceback: object) -> None:
+        if self.depth:
+            self.depth -= 1
+            return
+        recorder = self.recorder
+        try:
+            if recorder.survey:
+                recorder.survey.add(self, cls or type(self.result))
+            else:
+                self._account(error)
+        except Exception as trouble:
+            recorder.note_trouble(trouble)
+        finally:
+            if current() is self:
+                make_current(self.outer)  # type: ignore[arg-type]
+            # A task that was made during the call still refers to it.
+            self.thread = self.result = self.effects = self.snapshots = self.outer = None
+            self.values, self.ran = (), NoCall.ran
+
+    def _account(self, error: BaseException | None) -> None:
+        recorder, tally = self.recorder, self.tally
+        fingerprint, reach = recorder.outcomes.fingerprint, recorder.reach
+        outcome = fingerprint((self.result,) if error is None else (None, error), reach + RESULT_REACH)
+        tally.results += outcome
+        tally.paired += outcome * (self.key | 1)
+        if reach:
+            tally.effects += recorder.states.fingerprint(self.values, reach)
+        sections = recorder.gather(self.effects) if self.effects else {}
+        if sections:
+            tally.effects += recorder.states.fingerprint(sections.items(), EFFECTS_REACH)
+        if self.snapshots:
+            self.snapshots.finish(self, error, sections)

@@ -1,0 +1,38 @@
+"""One test's calls on one thread: their checksums, and which of them to take in full."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+OUTSIDE = "(outside any test)"
+UNORDERED = "(other threads and processes)"
+#: The key of a call that is wanted by its position in the test.
+BY_ORDER = -1
+
+
+class Tally:
+    def __init__(self, test: str, wanted: Mapping[str, Any]) -> None:
+        self.test = test
+        self.calls = 0
+        #: How many calls there were with each key.
+        self.keys: dict[int, int] = {}
+        #: Sums, so that the order of calls does not matter. `paired` ties each result to its key.
+        self.results = self.paired = self.effects = 0
+        #: Each is a key and an ordinal.
+        self.wanted: set[tuple[int, int]] = set(wanted.get("calls", ()))
+        #: So many of the first calls are wanted whatever their keys.
+        self.first: int = wanted.get("first", 0)
+        self.positions = {position for key, position in self.wanted if key == BY_ORDER}
+
+    def report(self) -> dict[str, object]:
+        return {
+            "test": self.test,
+            "calls": self.calls,
+            "inputs": sum(key * count for key, count in list(self.keys.items())),
+            "results": self.results,
+            "paired": self.paired,
+            "effects": self.effects,
+        }

@@ -1,0 +1,231 @@
+"""Puts a tape together from a survey, a capture and its repeats."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import asdict, replace
+
+from oneseam.probe.calls.tally import UNORDERED
+from oneseam.probe.paths import spell_path, untag, values_at
+from oneseam.project.errors import BadInput, Stopped
+from oneseam.tape.calls import Seen, changes_in, comparable, stored
+from oneseam.tape.loosen import loosen, meanings
+from oneseam.tape.matching import key_of, match
+from oneseam.tape.model import MIN_CALLS, Call, Choices, Header, Tally, Tape, Tree
+from oneseam.tape.observation import Observation, Place, Taken, scrubber_for
+from oneseam.tape.sampling import affordable
+from oneseam.tape.scrub import REDACTED
+from oneseam.tape.store import spell_tape
+from oneseam.tape.trees import differences, spell
+from oneseam.tape.volatility import has_steady_outcome, volatile_paths
+
+#: Values are cut down, room by room, until the tape has its usual size; then calls go, until it has its largest.
+ROOMS = (4000, 1200, 400, 150)
+USUAL_BYTES, LARGEST_BYTES = 90_000, 245_000
+SHOWN_PATHS = 8
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """A call that came in every run, loosened but not cut down."""
+
+    call: Call
+    taken: Taken
+
+
+class Assembly:
+    def __init__(self, survey: Observation, runs: Sequence[Observation], choices: Choices) -> None:
+        self._survey, self._runs, self._choices = survey, runs, choices
+        self.scrubber = scrubber_for([survey, *runs])
+        self._seen: dict[Taken, Seen] = {}
+        self._secret_sums = self._sums_with_secrets()
+        tests = {test for run in (survey, *runs) for test in run.tallies}
+        self.tallies = {test: self._tally(test) for test in sorted(tests)}
+        self._kept = self._steady_calls()
+
+    @property
+    def unsteady(self) -> frozenset[object]:
+        """All that was found to vary. While another repeat adds to it, there may be more."""
+        paths = {(kept.taken.place, *item) for kept in self._kept for item in kept.call.volatile.items()}
+        sums = {(test, tally) for test, tally in self.tallies.items() if self._sum_varies(test)}
+        return frozenset({*paths, *sums})
+
+    def tape(
+        self, header: Header, chosen: Sequence[Place], readings: dict[str, dict[str, list[int]]]
+    ) -> Tape:
+        self._require_worth_taping()
+        calls = sum(tally.calls or self._runs[0].calls(test) for test, tally in self.tallies.items())
+        by_taken = {kept.taken: kept for kept in self._kept}
+        needed, optional = affordable(list(by_taken), chosen, calls)
+        # Where a secret is named is where a verify learns it.
+        naming = [taken for taken in optional if "$redacted" in spell(taken.seen)]
+        needed, optional = [*needed, *naming], [taken for taken in optional if taken not in naming]
+        ranked = [by_taken[taken] for taken in (*needed, *optional)]
+        bare = Tape(**asdict(header) | {"calls": calls}, tallies={}, sample=[], readings=readings)
+        for room in ROOMS:
+            tape = self._filled(bare, ranked, room)
+            if len(spell_tape(tape)) <= USUAL_BYTES:
+                return tape
+        while len(spell_tape(tape)) > LARGEST_BYTES and len(ranked) > 4 * MIN_CALLS:
+            ranked = ranked[: len(ranked) * 3 // 4]
+            tape = self._filled(bare, ranked, ROOMS[-1])
+        return tape
+
+    def lines_run(self, tape: Tape) -> set[int]:
+        taped = {(call.test, call.key, call.nth) for call in tape.sample}
+        kept = [each for each in self._kept if (each.call.test, each.call.key, each.call.nth) in taped]
+        return {int(mark.split()[1]) for each in kept for mark in each.taken.ran if isinstance(mark, str)}
+
+    def _comparable(self, taken: Taken) -> Seen:
+        if taken not in self._seen:
+            self._seen[taken] = comparable(taken.seen, self.scrubber, self._choices)
+        return self._seen[taken]
+
+    def _sums_with_secrets(self) -> set[str]:
+        capture = self._runs[0]
+        found = {part for part, texts in capture.sketched.items() if self.scrubber.finds("\0".join(texts))}
+        # A short secret, or a number, is known only by where it is.
+        for taken in capture.taken if capture.secrets else ():
+            for section, tree in taken.seen.items():
+                if "$redacted" in spell(tree):
+                    found |= {"inputs", "effects"} if section == "args" else {"results", "effects"}
+        return found
+
+    def _steady(self, test: str, part: str, runs: Sequence[Observation]) -> str | None:
+        sums = {run.checksum(test, part) for run in runs}
+        return sums.pop() if len(sums) == 1 else None
+
+    def _sum_varies(self, test: str) -> bool:
+        return not all(self._steady(test, part, self._runs) for part in ("calls", "paired", "effects"))
+
+    def _tally(self, test: str) -> Tally:
+        every = [self._survey, *self._runs]
+        keyed = "inputs" not in self._secret_sums
+        if not self._steady(test, "calls", every):
+            return Tally(None, keyed=keyed)
+        inputs = self._steady(test, "inputs", every) if keyed else None
+        loosened = self._choices != Choices()
+        results, effects = (
+            None if loosened or name in self._secret_sums else self._steady(test, part, self._runs)
+            for name, part in (("results", "paired" if inputs else "results"), ("effects", "effects"))
+        )
+        return Tally(self._survey.calls(test), inputs, results, effects, keyed=bool(inputs))
+
+    def _steady_calls(self) -> list[_Kept]:
+        capture, *repeats = self._runs
+        firsts = [taken for taken in capture.taken if self._can_be_found_again(taken.place)]
+        calls = [
+            Call(each.place.test, *key_of(each.place, self.tallies[each.place.test]), self._comparable(each))
+            for each in firsts
+        ]
+
+        def distance(call: Call, taken: Taken) -> int:
+            return sum(1 for _ in differences(call.seen, self._comparable(taken)))
+
+        partners = [match(calls, repeat.taken, self.tallies, distance) for repeat in repeats]
+        rows = [row for row in zip(calls, firsts, *partners, strict=True) if all(row)]
+        volatile = volatile_paths([[self._comparable(taken) for taken in row[1:]] for row in rows])
+        return [
+            _Kept(replace(call, seen=loosen(call.seen, paths), volatile=paths), first)
+            for (call, first, *_), paths in zip(rows, volatile, strict=True)
+        ]
+
+    def _can_be_found_again(self, place: Place) -> bool:
+        tally = self.tallies[place.test]
+        if tally.calls is None:
+            return tally.keyed and not place.nth and bool(self._survey.calls(place.test))
+        whole = sum(taken.place.test == UNORDERED for taken in self._runs[0].taken) == tally.calls
+        return tally.keyed or place.test != UNORDERED or whole
+
+    def _require_worth_taping(self) -> None:
+        calls = [kept.call for kept in self._kept]
+        for text in (*self._choices.stable, *self._choices.volatile):
+            if calls and not any(values_at(call.seen, path) for call in calls for path in meanings(text)):
+                hint = "paths start in the result, as in `lines.tax`, or at a parameter or a section"
+                raise BadInput(f"no call has anything at the path {text}", hint=hint, code="bad-path")
+        hollow = [call for call in calls if call.volatile and not has_steady_outcome(call.seen)]
+        if hollow and len(hollow) == len(calls) and not self._choices.shape_only:
+            raise Stopped(
+                "the whole outcome differs from run to run, so there is nothing to hold the code to",
+                hint="make the smoke steady (seed it, or pass the value in), or record with --shape-only",
+                code="volatile",
+            )
+        distinct = len({(kept.taken.place.key, spell(kept.call.seen)) for kept in self._kept})
+        if distinct < MIN_CALLS:
+            made = sum(map(self._survey.calls, self._survey.tallies))
+            raise Stopped(
+                f"the smoke makes {made:,} calls of the target, of which {distinct} are distinct and come in "
+                f"every run; a tape needs {MIN_CALLS}",
+                hint="add calls with other arguments to the smoke, or write some as files for --cases",
+                code="too-few-calls",
+            )
+
+    def _filled(self, bare: Tape, kept: Sequence[_Kept], room: int) -> Tape:
+        in_full = Counter(each.call.test for each in kept)
+        tallies = {
+            test: Tally(tally.calls, keyed=tally.keyed) if tally.calls == in_full[test] else tally
+            for test, tally in self.tallies.items()
+        }
+        sample = [
+            replace(each.call, seen=stored(each.call.seen, room), changes=changes_in(each.call.seen, room))
+            for each in sorted(kept, key=_tape_order)
+        ]
+        redacted = sorted({spell_path(path) for each in kept for path in _redacted(each.call.seen)})
+        spots = [*self._loosened_spots(sample), *_some("redacted", redacted), *self._tally_spots(in_full)]
+        return replace(
+            bare,
+            sample=sample,
+            tallies=tallies,
+            redacted=bool(redacted),
+            effects=tuple(sorted({hazard for run in self._runs for hazard in run.hazards})),
+            blind_spots=(
+                *spots,
+                *sorted({self.scrubber.text(s) for run in self._runs for s in run.blind_spots}),
+            ),
+        )
+
+    def _loosened_spots(self, sample: Sequence[Call]) -> Iterator[str]:
+        choices = self._choices
+        if choices.shape_only:
+            yield "shape only: no value" + (f" except {', '.join(choices.stable)}" if choices.stable else "")
+        yield from (f"volatile by choice: {path}" for path in choices.volatile)
+        yield from _some("volatile", sorted({path for call in sample for path in call.volatile}))
+
+    def _tally_spots(self, in_full: Counter[str]) -> Iterator[str]:
+        partly = {test: tally for test, tally in self.tallies.items() if tally.calls != in_full[test]}
+        yield from _some(
+            "the number of calls varies in", [t for t, tally in partly.items() if not tally.calls]
+        )
+        for part in ("inputs", "results", "effects"):
+            left = [t.calls - in_full[test] for test, t in partly.items() if t.calls and not getattr(t, part)]
+            if left:
+                yield f"the {part} of {sum(left):,} calls that are not compared in full"
+
+
+def _tape_order(kept: _Kept) -> tuple[str, int, str]:
+    call = kept.call
+    return (
+        (call.test, 0, spell(call.seen))
+        if call.test == UNORDERED
+        else (call.test, kept.taken.place.position, call.key)
+    )
+
+
+def _some(what: str, places: Sequence[str]) -> Iterator[str]:
+    yield from (f"{what}: {place}" for place in places[:SHOWN_PATHS])
+    if places[SHOWN_PATHS:]:
+        yield f"{what}: {len(places) - SHOWN_PATHS:,} more"
+
+
+def _redacted(tree: Tree, path: tuple[str | None, ...] = ()) -> Iterator[tuple[str | None, ...]]:
+    text, (tag, content) = spell(tree), untag(tree)
+    if REDACTED not in text and '"$redacted"' not in text:
+        return
+    if tag == "$redacted" or not isinstance(content, dict | list):
+        yield path
+    elif isinstance(content, list):
+        yield from (found for item in content for found in _redacted(item, (*path, None)))
+    else:
+        for key, item in content.items():
+            yield from [path] if REDACTED in key else _redacted(item, (*path, key))

@@ -1,0 +1,53 @@
+"""From a call as the probe saw it to a call as a tape compares and stores it."""
+
+import hashlib
+import itertools
+
+from oneseam.probe.paths import spell_path
+from oneseam.tape.loosen import apply_choices
+from oneseam.tape.model import Choices, Tree
+from oneseam.tape.scrub import Scrubber
+from oneseam.tape.trees import differences, shrink, spell
+
+Seen = dict[str, Tree]
+MAX_CHANGES = 8
+_CHANGE_ROOM = 80
+
+
+def comparable(seen: Seen, scrubber: Scrubber, choices: Choices) -> Seen:
+    """Secrets go first, so that no digest is made of one."""
+    seen = scrubber.tree(seen)
+    if isinstance(files := seen.get("files"), dict):
+        seen = {**seen, "files": {path: _with_digest(state) for path, state in files.items()}}
+    return apply_choices(seen, choices)
+
+
+def stored(seen: Seen, room: int) -> Seen:
+    """With each parameter and each other section cut down to about `room` characters."""
+    return {
+        name: {key: shrink(value, room) for key, value in tree.items()}
+        if name in ("args", "after")
+        else shrink(tree, room)
+        for name, tree in seen.items()
+    }
+
+
+def changes_in(seen: Seen, room: int = 0) -> dict[str, Tree]:
+    """The first few things that the call changed in those arguments that are too large to store."""
+    found = (
+        difference
+        for name, after in seen.get("after", {}).items()
+        if len(spell(after)) > room
+        for difference in differences(seen["args"][name], after, ("after", name))
+    )
+    return {
+        spell_path(each.path): shrink(each.new, _CHANGE_ROOM) for each in itertools.islice(found, MAX_CHANGES)
+    }
+
+
+def _with_digest(state: Tree) -> Tree:
+    if not isinstance(state, dict) or not {"lines", "bytes"} & set(state):
+        return state
+    data = "".join(state["lines"]).encode() if "lines" in state else state["bytes"].encode("latin-1")
+    rest = {name: part for name, part in state.items() if name != "bytes"}
+    return {"sha256": hashlib.sha256(data).hexdigest(), **rest}
