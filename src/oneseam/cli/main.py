@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import itertools
 import os
 import signal
 import sys
@@ -88,6 +89,11 @@ def _as_ours(error: Exception) -> OneseamError:
     )
 
 
+def _wants_json(words: list[str]) -> bool:
+    """From the words themselves, since the failure may be that they could not be parsed."""
+    return "--json" in words or "--format=json" in words or ("--format", "json") in itertools.pairwise(words)
+
+
 def main() -> NoReturn:
     # Syntax trees are many small objects that live until exit; looking for cycles in them is wasted.
     gc.set_threshold(100_000, 50, 100)
@@ -105,7 +111,7 @@ def main() -> NoReturn:
         status = 130
     except Exception as error:
         failure = _as_ours(error)
-        show_error(failure, as_json="--json" in ours)
+        show_error(failure, as_json=_wants_json(ours))
         status = failure.exit_code
     gc.freeze()
     sys.exit(status)

@@ -37,14 +37,18 @@ def say_diff(diff: str) -> None:
         say(click.style(line.removesuffix("\r"), fg=colours.get(line[:1])))
 
 
-def say_json(result: object) -> None:
-    """Print a workflow's result, or a dict, as the one versioned document."""
+def json_document(result: object) -> str:
+    """A workflow's result, or a dict, as the one versioned document."""
     import json
 
     import msgspec
 
     fields: dict[str, Any] = msgspec.to_builtins(result, enc_hook=str)
-    click.echo(json.dumps({"version": JSON_VERSION, **fields}))
+    return json.dumps({"version": JSON_VERSION, **fields})
+
+
+def say_json(result: object) -> None:
+    click.echo(json_document(result))
 
 
 def show_error(error: OneseamError, *, as_json: bool) -> None:
