@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from oneseam.project.target import first_line
-from oneseam.seam.accesses import Access, Mode, accesses, consumed_by, loop_variables
+from oneseam.seam.accesses import Mode, accesses, consumed_by, loop_variables
 from oneseam.seam.effects import JUMPS, NONE, Effect, Exit, Names, evaluation, outcomes
 from oneseam.seam.flow import Bound
 from oneseam.seam.marks import Kind, Mark, inner_scope, loop_of, marks_of
@@ -75,11 +75,8 @@ class Block:
         ways = {JUMPS[type(jump)] for jump in self.jumps} | self.effect.exits.keys()
         return [way for way in Exit if way in ways]
 
-    @cached_property
-    def outside(self) -> list[Access]:
-        subject = self.subject
-        before, after = range(self.span.start), range(self.span.stop, len(subject.nodes))
-        return subject.accesses_in(before) + subject.accesses_in(after)
+    def is_used_outside(self, name: str) -> bool:
+        return not all(self.holds(access.node) for access in self.subject.accesses_to[name])
 
     @cached_property
     def watched(self) -> Names:

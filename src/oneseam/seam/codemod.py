@@ -98,3 +98,12 @@ def helper_body(
         block = block.with_changes(body=statements, footer=end.leading_lines)
     module = module.with_changes(body=[holder.with_changes(body=block.with_changes(indent=indent))])
     return module.code.removeprefix(f"if 1:{newline}")
+
+
+def import_without(statement: str, gone: Sequence[bool]) -> str:
+    """An import statement less some of its names, in the same layout."""
+    module = cst.parse_module(statement)
+    node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
+    names: Sequence[cst.ImportAlias] = getattr(node, "names", [])
+    *kept, last = (alias for alias, dropped in zip(names, gone, strict=True) if not dropped)
+    return module.code_for_node(node.with_changes(names=[*kept, last.with_changes(comma=names[-1].comma)]))

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Callable, Iterator
 
-from oneseam.seam.accesses import Mode
+from oneseam.seam.accesses import BINDING, Mode
 from oneseam.seam.block import Block
 from oneseam.seam.effects import Exit, may_suppress
 from oneseam.seam.lifetime import changes_a_lifetime
 from oneseam.seam.marks import Kind, inner_scope, marks_of
 from oneseam.seam.model import Refusal
 from oneseam.seam.model import RefusalCode as Code
-from oneseam.seam.syntax import Definition, Jump, Try, With, last_name, walk
+from oneseam.seam.syntax import Definition, Jump, Try, With, last_name, parameters, walk
 
 Refusals = Iterator[Refusal]
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "script", "kernel"}
@@ -77,9 +77,7 @@ def shares_a_variable(block: Block) -> Refusals:
             outer = subject.outer[name]
             shared = outer.shared or (outer.rebound and bool(block.pause))
         else:
-            shared = name in subject.shared and (
-                name in block.bound.maybe or any(other.name == name for other in block.outside)
-            )
+            shared = name in subject.shared and (name in block.bound.maybe or block.is_used_outside(name))
         if shared:
             reason = f"`{name}` is shared with another function, and the helper would have only a copy"
             yield Refusal(Code.SHARED_VARIABLE, subject.line_of(access.node), reason)
@@ -98,7 +96,7 @@ def binds_late(block: Block) -> Refusals:
 
 def assigns_in_expression(block: Block) -> Refusals:
     for name in sorted(block.effect.writes) if block.expression else ():
-        elsewhere = name in block.bound.maybe or any(access.name == name for access in block.outside)
+        elsewhere = name in block.bound.maybe or block.is_used_outside(name)
         if elsewhere or name not in block.subject.locals:
             reason = f"`{name} :=` would assign the helper's variable, not the function's"
             yield Refusal(Code.WALRUS, block.line_of(name, Mode.WRITE), reason)
@@ -134,6 +132,21 @@ def takes_unbound(block: Block) -> Refusals:
         if not block.is_bound(name):
             reason = f"`{name}` may have no value yet, and passing it would raise"
             yield Refusal(Code.UNBOUND_INPUT, block.line_of(name), reason)
+
+
+def takes_a_declaration(block: Block) -> Refusals:
+    """It is the binding or the `global` that says which variable a name is, wherever it stands."""
+    subject = block.subject
+    kept = {*block.outputs, *block.scoped, *(parameter.arg for parameter in parameters(subject.function))}
+    declared = {access.name for access in block.accesses if access.mode is not Mode.READ} - kept
+    for name in sorted(declared):
+        modes = {access.mode for access in subject.accesses_to[name] if not block.holds(access.node)}
+        binds = not modes.isdisjoint(BINDING)
+        if (modes and not binds) if name in subject.locals else (binds and Mode.GLOBAL not in modes):
+            reason = (
+                f"without these lines, `{name}` would be a different variable in the rest of the function"
+            )
+            yield Refusal(Code.TAKES_DECLARATION, block.line_of(name), reason)
 
 
 def is_changed_by_finally(block: Block) -> Refusals:
@@ -231,6 +244,7 @@ GUARDS: tuple[Callable[[Block], Refusals], ...] = (
     is_changed_by_finally,
     hands_back_unbound,
     takes_unbound,
+    takes_a_declaration,
     tests_truth_twice,
     cannot_delegate,
     loses_stop_iteration,

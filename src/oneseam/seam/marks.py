@@ -67,9 +67,9 @@ def inner_scope(subject: Subject, node: ast.AST) -> ast.AST | None:
     for parent, child in subject.ancestry(node):
         if isinstance(parent, ast.comprehension) and child is parent.iter:
             first_iterable = parent
-        elif (isinstance(parent, ast.Lambda) and child is parent.body) or (
-            isinstance(parent, ast.GeneratorExp) and parent.generators[0] is not first_iterable
-        ):
+        in_lambda = isinstance(parent, ast.Lambda) and child is parent.body
+        lazy = isinstance(parent, ast.GeneratorExp) and parent.generators[0] is not first_iterable
+        if in_lambda or lazy:
             return parent
     return None
 

@@ -14,6 +14,7 @@ class RefusalCode(StrEnum):
     REPEATS_DIFFER = "repeats-differ"
     UNBOUND_INPUT = "unbound-input"
     UNBOUND_OUTPUT = "unbound-output"
+    TAKES_DECLARATION = "takes-declaration"
     DELETES_VARIABLE = "deletes-variable"
     SEEN_AFTER_EXCEPTION = "seen-after-exception"
     CHANGED_BY_FINALLY = "changed-by-finally"

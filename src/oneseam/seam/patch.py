@@ -107,7 +107,7 @@ class Patch:
         if holder is None or (owner and owner is not owner_of(self.caller)):
             fail(helper, "the helper is not sure to be defined where the function can reach it")
         between = suite[suite.index(holder) : suite.index(helper)]
-        if not owner and not all(map(_calls_nothing, between)):
+        if not owner and not all(map(calls_nothing, between)):
             fail(helper, "the function may be called before the helper is defined")
         if any(
             isinstance(each, ast.ImportFrom) and each.module == "__future__"
@@ -169,14 +169,14 @@ def _text(source: Source, statement: ast.stmt) -> tuple[int, int | None, list[st
     return statement.col_offset, statement.end_col_offset, lines
 
 
-def _calls_nothing(node: ast.AST) -> bool:
+def calls_nothing(node: ast.AST) -> bool:
     """Whether running this statement, as the module loads, is sure not to reach the function."""
     if isinstance(node, Function | ast.ClassDef):
         if not {last_name(each) for each in node.decorator_list} <= INERT_DECORATORS:
             return False
         if isinstance(node, ast.ClassDef):
-            return not node.keywords and all(map(_calls_nothing, [*node.bases, *node.body]))
-        return _calls_nothing(node.args)
+            return not node.keywords and all(map(calls_nothing, [*node.bases, *node.body]))
+        return calls_nothing(node.args)
     if isinstance(node, ast.stmt) and not isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Pass):
         return False
-    return not isinstance(node, ast.Call | ast.Yield | ast.Await) and all(map(_calls_nothing, children(node)))
+    return not isinstance(node, ast.Call | ast.Yield | ast.Await) and all(map(calls_nothing, children(node)))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from oneseam.project.target import Function, first_line
+from oneseam.project.target import Function
 from oneseam.seam.accesses import Mode
 from oneseam.seam.annotations import Annotator
 from oneseam.seam.block import Block
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     from libcst import BaseExpression
 
 _DECORATORS = {Home.CLASS_METHOD: "@classmethod", Home.STATIC_METHOD: "@staticmethod"}
-_FILE_HEADER = re.compile(
-    r"#!|\s*#.*(coding[:=]|(?i:copyright|licen[sc]e)|noqa$|(mypy|ruff|flake8|pyright):)"
-)
 
 
 class Rewrite:
@@ -270,13 +267,10 @@ class Rewrite:
             at = source.offset(line + 1)
             unended = source.text[at - 1] not in "\r\n"
             return Splice(at, at, newline * (1 + unended) + helper)
-        body = source.tree.body
-        top = self._namesakes(body, self.subject.path[0])[0]
-        floor = last_line(body[body.index(top) - 1]) if top is not body[0] else 0
-        line = source.comments_above(first_line(top), floor)
-        header = [n for n in range(line, first_line(top)) if not floor and _FILE_HEADER.match(source.line(n))]
-        at = source.offset(first_line(top) if header else line)
-        return Splice(at, at, helper + newline * 2)
+        line = source.top_of(self._namesakes(source.tree.body, self.subject.path[0])[0])
+        gap = sum(1 for _ in itertools.takewhile(str.isspace, source.lines[: line - 1][::-1]))
+        at = source.offset(line)
+        return Splice(at, at, newline * (2 - gap) * (line - 1 > gap) + helper + newline * 2)
 
     @staticmethod
     def _namesakes(suite: Sequence[ast.stmt], statement: ast.stmt) -> list[ast.stmt]:

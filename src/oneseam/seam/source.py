@@ -10,10 +10,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from oneseam.project.target import Function, functions_in, parse_source
+from oneseam.project.target import Function, first_line, functions_in, parse_source
 from oneseam.seam.accesses import BINDING, accesses
 from oneseam.seam.model import RefusalCode, Refused
 from oneseam.seam.syntax import Definition, last_line, names_spelt, statements_in
+
+_FILE_HEADER = re.compile(r"#!|#.*(coding[:=]|(?i:copyright|licen[sc]e)|(mypy|ruff|flake8|pyright):)")
 
 
 class Splice(NamedTuple):
@@ -26,7 +28,7 @@ class Source:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.tree = parse_source(data, "the file")
-        self.encoding = tokenize.detect_encoding(iter(data.splitlines(keepends=True)).__next__)[0]
+        self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
         self.text = data.decode(self.encoding)
         self.lines = io.StringIO(self.text, newline="").readlines()
         self._starts = [0, *itertools.accumulate(map(len, self.lines))]
@@ -61,6 +63,13 @@ class Source:
         while line - 1 > floor and self.is_comment(line - 1) and self.indent(line - 1) == indent:
             line -= 1
         return line
+
+    def top_of(self, statement: ast.stmt) -> int:
+        """Where a module-level statement starts, with its comments but without the file's own header."""
+        index, line = self.tree.body.index(statement), first_line(statement)
+        top = self.comments_above(line, last_line(self.tree.body[index - 1]) if index else 0)
+        header = not index and any(_FILE_HEADER.match(self.line(number)) for number in range(top, line))
+        return line if header else top
 
     def comments_below(self, statement: ast.stmt) -> int:
         """The last line of a statement, counting the comments that close its inner blocks."""

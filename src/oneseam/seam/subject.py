@@ -3,6 +3,7 @@
 import ast
 import bisect
 import functools
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -54,6 +55,9 @@ class Subject:
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.accesses = sorted(accesses(*function.body), key=self.number_of)
         self._access_numbers = [self.number_of(access) for access in self.accesses]
+        self.accesses_to: dict[str, list[Access]] = defaultdict(list)
+        for access in self.accesses:
+            self.accesses_to[access.name].append(access)
         self.locals = frozenset(local_names(function, self.accesses))
         self.globals = frozenset(access.name for access in self.accesses if access.mode is Mode.GLOBAL)
         self.closures = [access for access in self.accesses if access.deferred]
