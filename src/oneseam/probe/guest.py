@@ -58,6 +58,7 @@ class Guest:
         self.failed: dict[str, str] = {}
         self._published: dict[str, object] = {}
         self._project_files: dict[str, str | None] = {}
+        self._expected = False
         self.loader = Loader(self)
         self._name_report()
 
@@ -114,7 +115,7 @@ class Guest:
 
     def _name_report(self) -> None:
         self._report_file = os.path.join(self.plan["reports"], f"{getpid()}-{urandom(4).hex()}.report")
-        self._expected: bool = False
+        self._expected = False
 
     def _forked(self) -> None:
         self._name_report()

@@ -128,7 +128,9 @@ def _takes_first(target: Target, function: Function) -> bool:
 def _signature(target: Target, function: Function) -> inspect.Signature:
     """As a caller sees it: without `self` or `cls`."""
     arguments, parameter = function.args, inspect.Parameter
-    positional = [(each, parameter.POSITIONAL_ONLY) for each in arguments.posonlyargs]
+    positional: list[tuple[ast.arg, Any]] = [
+        (each, parameter.POSITIONAL_ONLY) for each in arguments.posonlyargs
+    ]
     positional += [(each, parameter.POSITIONAL_OR_KEYWORD) for each in arguments.args]
     defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
     every = [

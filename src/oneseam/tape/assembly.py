@@ -62,7 +62,7 @@ class Assembly:
         naming = [taken for taken in optional if "$redacted" in spell(taken.seen)]
         needed, optional = [*needed, *naming], [taken for taken in optional if taken not in naming]
         ranked = [by_taken[taken] for taken in (*needed, *optional)]
-        bare = Tape(**asdict(header) | {"calls": calls}, tallies={}, sample=[], readings=readings)
+        bare = Tape(**asdict(replace(header, calls=calls)), tallies={}, sample=[], readings=readings)
         for room in ROOMS:
             tape = self._filled(bare, ranked, room)
             if len(spell_tape(tape)) <= USUAL_BYTES:

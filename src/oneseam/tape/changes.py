@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from oneseam.tape.drifts import drift_of
 from oneseam.tape.model import Call, Tape
 from oneseam.tape.showing import show_arguments
-from oneseam.tape.verdict import Drift
+from oneseam.tape.verdict import Drift, DriftKind
 
 _HEADER_FIELDS = ("signature", "smoke", "cases", "choices", "blind_spots")
 
@@ -51,7 +51,7 @@ def _header_changes(old: Tape, new: Tape) -> Iterator[Drift]:
     for field in _HEADER_FIELDS:
         before, after = getattr(old, field), getattr(new, field)
         if before != after:
-            kind = "signature" if field == "signature" else "smoke"
+            kind: DriftKind = "signature" if field == "signature" else "smoke"
             yield Drift(old.target, kind, field.replace("_", " "), str(before), str(after))
 
 
@@ -60,7 +60,7 @@ def _tally_changes(old: Tape, new: Tape) -> Iterator[Drift]:
         before, after = old.tallies.get(test), new.tallies.get(test)
         counts = [tally.calls if tally else 0 for tally in (before, after)]
         if counts[0] != counts[1] or not before or not after:
-            yield Drift(test, "inputs", "number of calls", *map(str, counts))
+            yield Drift(test, "inputs", "number of calls", str(counts[0]), str(counts[1]))
             continue
         for part in ("inputs", "results", "effects") if old.reach == new.reach else ("inputs",):
             then, now = getattr(before, part), getattr(after, part)

@@ -42,7 +42,7 @@ def choose(survey: Observation) -> list[Place]:
 
 def wanted_from(survey: Observation, chosen: Sequence[Place]) -> Wanted:
     """By key and by position too: it is not known yet whether the keys hold from run to run."""
-    keys = defaultdict(list)
+    keys: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for place in chosen:
         keys[place.test] += [(place.key, place.nth), (BY_ORDER, place.position)]
     calls = {test: survey.calls(test) for test in survey.tallies}

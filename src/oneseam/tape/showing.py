@@ -1,8 +1,8 @@
 """Encoded values, written the way that Python would show them."""
 
-from oneseam.probe.paths import untag
-from oneseam.tape.model import Tree
-from oneseam.tape.trees import LARGE
+from oneseam.probe.paths import spell_path, untag
+from oneseam.tape.model import Call, Tree
+from oneseam.tape.trees import LARGE, differences
 
 BRIEF = 80
 
@@ -15,6 +15,28 @@ def brief(tree: Tree, length: int = BRIEF) -> str:
 def show_arguments(arguments: dict[str, Tree], length: int = BRIEF) -> str:
     share = max(length // max(len(arguments), 1), 24)
     return ", ".join(f"{name}={brief(tree, share)}" for name, tree in arguments.items())
+
+
+def describe_call(name: str, call: Call, length: int) -> list[str]:
+    """The call and its outcome, and then a line for each other thing that it did."""
+    seen = dict(call.seen)
+    arguments = seen.pop("args")
+    outcome = next((section for section in ("raised", "yields", "result") if section in seen), None)
+    verb = {"raised": "raises", "yields": "yields"}.get(str(outcome), "→")
+    ending = brief(seen.pop(outcome), length) if outcome else "<volatile>"
+    lines = [f"{name}({show_arguments(arguments, length)}) {verb} {ending}"]
+    after = seen.pop("after", {})
+    for parameter, tree in after.items() if isinstance(after, dict) else ():
+        for each in differences(arguments.get(parameter), tree, (parameter,)):
+            if untag(each.new)[0] != LARGE:
+                lines.append(
+                    f"{spell_path(each.path)}: {brief(each.old, length)} → {brief(each.new, length)}"
+                )
+    lines += [
+        f"{path.removeprefix('after.')}: now {brief(new, length)}" for path, new in call.changes.items()
+    ]
+    lines += [f"{section}: {brief(tree, length)}" for section, tree in seen.items() if tree is not None]
+    return lines + [f"volatile: {path} (compares {level})" for path, level in call.volatile.items()]
 
 
 def show(tree: Tree) -> str:

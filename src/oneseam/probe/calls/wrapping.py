@@ -32,7 +32,9 @@ def wrap_target(function: Any) -> None:
     body = [rewriter.visit(node) for node in [*function.body[start:], place(ast.Return(None), last)]]
     names = _parameters(function.args)
     values = [ast.Name(name, ast.Load()) for name in names]
-    call = _hook("start" if suspends else "enter", ast.Constant(tuple(names)), *values)
+    call = _hook(
+        "start" if suspends else "enter", ast.Tuple([*map(ast.Constant, names)], ast.Load()), *values
+    )
     function.body[start:] = [place(ast.With([ast.withitem(call)], body), body[0])]
 
 

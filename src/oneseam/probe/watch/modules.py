@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 #: OWN objects are encoded wherever they are; FOREIGN ones, which can be vast, only where the target names them.
 IGNORED, MAPPING, COLLECTION, TUPLE, INSTANCE, CLASS, FUNCTION, OWN, FOREIGN = range(9)
-_ROLES = {
+_ROLES: dict[type, int] = {
     **dict.fromkeys((dict, defaultdict, OrderedDict, Counter), MAPPING),
     **dict.fromkeys((list, set, deque), COLLECTION),
     tuple: TUPLE,
@@ -114,7 +114,7 @@ class Modules:
         for name, module in list(sys.modules.items()):
             file = vars(module).get("__file__") if type(module) is ModuleType else None
             if name not in self._files and name != "__mp_main__" and self._guest.in_project(file):
-                self._files[name] = basename(file)  # type: ignore[arg-type,type-var]
+                self._files[name] = basename(file)  # type: ignore[arg-type]
                 self._learn_secrets(vars(module))
         self._files = dict(sorted(self._files.items()))
         self.names.update(self._files)
