@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from oneseam.seam.block import Block
+from oneseam.seam.handoff import Handoff
 from oneseam.seam.model import Surroundings
 from oneseam.seam.source import Source
 from oneseam.seam.syntax import Definition, last_name, parameters, walk
@@ -61,7 +62,18 @@ class Annotator:
         text = self._spelt(annotation)
         return "" if _UNION.search(text) and self._may_be_narrowed(name, self.block.span.start) else text
 
-    def of_outputs(self, names: Sequence[str]) -> str:
+    def of_return(self, handoff: Handoff) -> str:
+        if self.block.pause == "yield from" or handoff.result:
+            return ""
+        if self.block.expression:
+            parent = self.subject.parents[self.block.expression]
+            return self._of_result() if isinstance(parent, ast.Return) else ""
+        if handoff.signal:
+            is_flag = len(handoff.jumps) == 1 and not handoff.outputs
+            return "bool" if is_flag and self.subject.function.returns else ""
+        return self._of_result() if handoff.tail else self._of_outputs(handoff.outputs)
+
+    def _of_outputs(self, names: Sequence[str]) -> str:
         texts = [self._spelt(self.declared.get(name)) for name in names]
         pairs = zip(names, texts, strict=True)
         if not all(texts) or any(
@@ -73,7 +85,7 @@ class Annotator:
         plain = self.oldest >= (3, 9) and "tuple" not in self.subject.source.bindings
         return f"tuple[{', '.join(texts)}]" if plain else ""
 
-    def of_result(self) -> str:
+    def _of_result(self) -> str:
         """For a helper whose returns are the function's own."""
         yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.subject.nodes)
         return "" if yields else self._spelt(self.subject.function.returns)

@@ -8,7 +8,7 @@ from oneseam.seam.effects import Exit
 from oneseam.seam.model import RefusalCode, Refused
 
 #: Given a way out and the value that the function returned there, the values that the helper returns.
-Returns = Callable[[Exit, cst.BaseExpression | None], Sequence[cst.BaseExpression | str]]
+Returns = Callable[[Exit, cst.BaseExpression | str], Sequence[cst.BaseExpression | str]]
 
 
 def _return(values: Sequence[cst.BaseExpression | str]) -> cst.Return:
@@ -50,15 +50,15 @@ class _JumpsToReturns(cst.CSTTransformer):
         return updated_node
 
     def leave_Return(self, original_node: cst.Return, updated_node: cst.Return) -> cst.BaseSmallStatement:
-        return _return(self.returns(Exit.RETURN, updated_node.value))
+        return _return(self.returns(Exit.RETURN, updated_node.value or "None"))
 
     def leave_Break(self, original_node: cst.Break, updated_node: cst.Break) -> cst.BaseSmallStatement:
-        return updated_node if self.loops else _return(self.returns(Exit.BREAK, None))
+        return updated_node if self.loops else _return(self.returns(Exit.BREAK, "None"))
 
     def leave_Continue(
         self, original_node: cst.Continue, updated_node: cst.Continue
     ) -> cst.BaseSmallStatement:
-        return updated_node if self.loops else _return(self.returns(Exit.CONTINUE, None))
+        return updated_node if self.loops else _return(self.returns(Exit.CONTINUE, "None"))
 
 
 def _folded(statement: cst.BaseStatement) -> cst.BaseStatement:

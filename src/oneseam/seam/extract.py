@@ -83,10 +83,6 @@ def _nearby(subject: Subject, refused: Selection, surroundings: Surroundings) ->
             choose_home([block], "", surroundings)
         except Refused:
             continue
-        if (
-            refused.expr is not None
-            or not refused.lines[0] <= block.lines[0] <= block.lines[1] <= refused.lines[1]
-            or block.lines != refused.lines
-        ):
+        if block.lines != refused.lines or refused.expr is not None:
             return Selection(block.lines)
     return None

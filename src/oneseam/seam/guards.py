@@ -1,6 +1,7 @@
 """Every reason why a block cannot become a helper that behaves exactly as it did."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 
 from oneseam.seam.accesses import BINDING, Mode
@@ -13,6 +14,7 @@ from oneseam.seam.model import RefusalCode as Code
 from oneseam.seam.syntax import Definition, Jump, Try, With, last_name, parameters, walk
 
 Refusals = Iterator[Refusal]
+_ECHO = re.compile(r"[\s)]*=")
 _COMPILERS = {"jit", "njit", "vectorize", "guvectorize", "cfunc", "stencil", "script", "kernel"}
 _PREDICATES = {
     *("all", "any", "bool", "callable", "hasattr", "isinstance", "issubclass", "len"),
@@ -36,8 +38,19 @@ def is_not_a_value(block: Block) -> Refusals:
         yield Refusal(Code.NOT_A_VALUE, node.lineno, "it is assigned to or deleted here, not read")
     elif isinstance(node, ast.Starred | ast.Slice | ast.FormattedValue) or sliced or unevaluated:
         yield Refusal(Code.NOT_A_VALUE, node.lineno, "a call cannot stand in its place")
-    elif isinstance(parent, ast.JoinedStr) or node is getattr(parent, "format_spec", None):
+    elif (
+        isinstance(parent, ast.JoinedStr)
+        or node is getattr(parent, "format_spec", None)
+        or _is_echoed(block, node)
+    ):
         yield Refusal(Code.NOT_A_VALUE, node.lineno, "it is part of an f-string's text")
+
+
+def _is_echoed(block: Block, node: ast.expr) -> bool:
+    """`f"{a + b = }"` prints its own source."""
+    source = block.subject.source
+    fields = (above for above, _ in block.subject.ancestry(node) if isinstance(above, ast.FormattedValue))
+    return any(_ECHO.match(source.text, source.extent(field.value)[1]) for field in fields)
 
 
 def is_compiled(block: Block) -> Refusals:
@@ -57,11 +70,32 @@ def reads_locals(block: Block) -> Refusals:
 
 
 def reads_frame(block: Block) -> Refusals:
-    for mark in block.marked(Kind.FRAME):
+    subject = block.subject
+    # A handler sees the helper's frame too, in the traceback of what the block raised.
+    tries = {
+        above
+        for above, below in subject.ancestry(block.nodes[0])
+        if isinstance(above, Try) and below in above.body
+    }
+    for mark in marks_of(subject):
+        if mark.kind is not Kind.FRAME:
+            continue
+        handles = any(
+            above in tries and isinstance(below, ast.ExceptHandler)
+            for above, below in subject.ancestry(mark.node)
+        )
+        if (
+            not (handles and not isinstance(mark.node, ast.Call | ast.keyword))
+            and mark.number not in block.span
+        ):
+            continue
         what = last_name(mark.node) or getattr(mark.node, "arg", "")
         reason = f"`{what}` depends on the call stack, to which a helper adds a frame"
         yield Refusal(Code.READS_FRAME, block.subject.line_of(mark.node), reason)
-    for access in block.accesses if block.subject.source.spells("__qualname__") else ():
+
+
+def renames_a_definition(block: Block) -> Refusals:
+    for access in block.accesses:
         if isinstance(access.node, Definition) and "__qualname__" in map(last_name, block.subject.nodes):
             reason = f"the `__qualname__` of `{access.name}` would name the helper"
             yield Refusal(Code.READS_FRAME, access.node.lineno, reason)
@@ -236,6 +270,7 @@ GUARDS: tuple[Callable[[Block], Refusals], ...] = (
     is_compiled,
     reads_locals,
     reads_frame,
+    renames_a_definition,
     shares_a_variable,
     binds_late,
     assigns_in_expression,

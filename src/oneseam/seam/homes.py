@@ -3,6 +3,7 @@
 import ast
 import functools
 import keyword
+import re
 import unicodedata
 from collections.abc import Sequence
 from enum import Enum
@@ -13,7 +14,7 @@ from oneseam.seam.block import Block
 from oneseam.seam.marks import Kind
 from oneseam.seam.model import RefusalCode, Refused, Surroundings
 from oneseam.seam.source import Source, bound_by
-from oneseam.seam.subject import Subject
+from oneseam.seam.subject import Subject, subject_of
 from oneseam.seam.syntax import last_name, statements_in, walk
 
 
@@ -31,11 +32,21 @@ INERT_DECORATORS = {
     *("contextmanager", "asynccontextmanager", "dataclass", "total_ordering", "define", "frozen"),
 }
 _IMPLICIT_CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
-_LISTS_MEMBERS = {"__getattribute__", "__init_subclass__", "dir", "vars", "getmembers"}
+_LISTS_MEMBERS = re.compile(r"\b(?:(?:dir|vars|getmembers)\((?:type\()?(\w+)|(\w+)\)?\.__dict__)")
 
 
 def owner_of(subject: Subject) -> ast.ClassDef | None:
+    """The class that the function is a method of."""
     return subject.scopes[-1] if subject.scopes and isinstance(subject.scopes[-1], ast.ClassDef) else None
+
+
+def method_around(subject: Subject) -> Subject | None:
+    """The function itself if it is a method, or else the nearest method that it is nested in."""
+    while not owner_of(subject):
+        if not subject.scopes or not isinstance(outer := subject.scopes[-1], Function):
+            return None
+        subject = subject_of(subject.source, outer)
+    return subject
 
 
 def first_parameter(function: Function) -> str:
@@ -68,22 +79,21 @@ def _members(source: Source, owner: ast.ClassDef) -> frozenset[str]:
 @functools.lru_cache(maxsize=8)
 def _takes_methods(source: Source, owner: ast.ClassDef) -> bool:
     """Whether one more method would go unnoticed, and be found in the ordinary way."""
-    for member in lineage(source, owner, descendants=True):
+    family = lineage(source, owner, descendants=True)
+    for member in family:
         metaclasses = {last_name(each.value) for each in member.keywords if each.arg in ("metaclass", None)}
-        if metaclasses - {"ABCMeta"} or _decorators(member) - INERT_DECORATORS:
-            return False
         text = source.segment(member)
-        if any(word in text for word in _LISTS_MEMBERS) and _lists_members(member):
+        if metaclasses - {"ABCMeta"} or "def __getattribute__" in text:
             return False
-    return "Protocol" not in map(last_name, owner.bases)
-
-
-def _lists_members(definition: ast.ClassDef) -> bool:
-    return any(
-        (node.name if isinstance(node, Function) else last_name(node)) in _LISTS_MEMBERS
-        for node in walk(definition.body)
-        if isinstance(node, Function | ast.Call)
-    )
+        decorators = [each for name in _decorators(member) for each in source.bindings.get(name, ())]
+        inspecting = [
+            text.replace("vars(self)", "").replace("self.__dict__", ""),
+            *map(source.segment, decorators),
+        ]
+        if any(map(_LISTS_MEMBERS.search, inspecting)):
+            return False
+    listed = {name for found in _LISTS_MEMBERS.findall(source.text) for name in found}
+    return "Protocol" not in map(last_name, owner.bases) and listed.isdisjoint(each.name for each in family)
 
 
 @functools.lru_cache(maxsize=8)
@@ -123,12 +133,20 @@ def _is_borrowed(subject: Subject, owner: ast.ClassDef) -> bool:
 
 def receiver(subject: Subject, home: Home, surroundings: Surroundings) -> str | None:
     """The name through which the function can safely reach a helper in its class, if there is one."""
-    owner, function = owner_of(subject), subject.function
-    if owner is None or not _takes_methods(subject.source, owner) or _runs_early(subject, owner):
+    method, function = method_around(subject), subject.function
+    owner = method and owner_of(method)
+    if not (method and owner and _takes_methods(subject.source, owner)) or _runs_early(method, owner):
         return None
     if home is Home.STATIC_METHOD:
-        alone = subject.source.bindings.get(owner.name) == [owner] and owner.name not in subject.locals
-        return owner.name if alone and _decorators(function) <= INERT_DECORATORS else None
+        hidden = owner.name in subject.locals or owner.name in subject.outer
+        alone = subject.source.bindings.get(owner.name) == [owner] and not hidden
+        return (
+            owner.name
+            if alone and _decorators(method.function) | _decorators(owner) <= INERT_DECORATORS
+            else None
+        )
+    if method is not subject:
+        return None
     first = first_parameter(function)
     if not first or any(a.name == first and a.mode is not Mode.READ for a in subject.accesses):
         return None
@@ -146,7 +164,7 @@ def choose_home(blocks: Sequence[Block], name: str, surroundings: Surroundings) 
     ties = [mark for block in blocks for mark in block.marked(Kind.CLASS, Kind.SUPER)]
     first = first_parameter(subject.function)
     wanted = ties or all(first in block.inputs for block in blocks)
-    if wanted and owner_of(subject) and name not in surroundings.family_names:
+    if wanted and name not in surroundings.family_names:
         hidden = any(first in block.scoped for block in blocks)
         through_first = [] if hidden else [Home.METHOD, Home.CLASS_METHOD]
         for home in [*through_first, Home.STATIC_METHOD] if ties else through_first:
@@ -190,8 +208,9 @@ def require_free_name(subject: Subject, name: str, home: Home, surroundings: Sur
 
 
 def _is_attribute(subject: Subject, name: str) -> bool:
-    source, owner = subject.source, owner_of(subject)
-    family = lineage(source, owner, descendants=True) if owner else []
+    source = subject.source
+    owner = [scope for scope in subject.scopes if isinstance(scope, ast.ClassDef)][-1:]
+    family = lineage(source, *owner, descendants=True) if owner else []
     if any(name in _members(source, member) for member in family):
         return True
     related = [each for each in source.tree.body if each in family or not isinstance(each, ast.ClassDef)]

@@ -37,7 +37,8 @@ _FRAME_READERS = {
     *(f"traceback.{verb}_tb" for verb in ("extract", "walk")),
 }
 _FRAME_ATTRIBUTES = {"_getframe", "currentframe", "findCaller", "tb_frame", "tb_next"}
-_FRAME_WORDS = re.compile(r"stacklevel|stack|frame|trace|_tb|tb_|findCaller")
+_FRAME_WORDS = ("stack", "frame", "trace", "_tb", "tb_", "findCaller")
+_LOG_LEVELS = {"debug", "info", "warning", "error", "exception", "critical", "log"}
 
 
 @functools.lru_cache(maxsize=8)
@@ -86,12 +87,13 @@ def _introspection(subject: Subject, node: ast.AST) -> Kind | None:
     if isinstance(node, ast.Name | ast.Attribute):
         if _reads_locals(subject, node):
             return Kind.LOCALS
-        if _reads_frame(subject.source, node):
+        return Kind.FRAME if _reads_frame(subject.source, node) else None
+    if isinstance(node, ast.Call):
+        warns = subject.source.dotted(node.func) == "warnings.warn" and len(node.args) > 2
+        if warns or (last_name(node) in _LOG_LEVELS and "funcName" in subject.source.text):
             return Kind.FRAME
         return _callers_inspected(subject.source).get(last_name(node))
     if isinstance(node, ast.keyword) and node.arg in ("stacklevel", "stack_info"):
-        return Kind.FRAME
-    if isinstance(node, ast.Call) and subject.source.dotted(node.func) == "warnings.warn" and node.args[2:]:
         return Kind.FRAME
     return None
 
@@ -125,13 +127,14 @@ def _callers_inspected(source: Source) -> dict[str, Kind]:
     """The functions of this file that look at who calls them."""
     found: dict[str, Kind] = {}
     aliases = [name for name, dotted in source.imports.items() if dotted in _FRAME_READERS]
-    for _, function in source.functions:
-        text = "".join(source.lines[function.lineno - 1 : last_line(function)])
-        if not _FRAME_WORDS.search(text) and not any(alias in text for alias in aliases):
-            continue
-        if any(_looks_up_the_stack(source, node) for node in walk(function.body)):
+    texts = [(each, "".join(source.lines[each.lineno : last_line(each)])) for _, each in source.functions]
+    for function, text in texts:
+        suspect = any(word in text for word in (*_FRAME_WORDS, *aliases)) and not function.name.endswith("__")
+        if suspect and any(_looks_up_the_stack(source, node) for node in walk(function.body)):
             found[function.name] = Kind.LOCALS if "f_locals" in text else Kind.FRAME
-    return {name: kind for name, kind in found.items() if not name.endswith("__")}
+    # Each may look more than one frame up.
+    callers = {each.name: kind for each, text in texts for name, kind in found.items() if f"{name}(" in text}
+    return {name: kind for name, kind in callers.items() if not name.endswith("__")} | found
 
 
 def _looks_up_the_stack(source: Source, node: ast.AST) -> bool:

@@ -8,7 +8,15 @@ from oneseam.project.target import Function, first_line
 from oneseam.seam.annotations import can_be_evaluated
 from oneseam.seam.block import Block, Pause
 from oneseam.seam.calls import HelperCall
-from oneseam.seam.homes import INERT_DECORATORS, Home, first_parameter, owner_of, receiver, require_free_name
+from oneseam.seam.homes import (
+    INERT_DECORATORS,
+    Home,
+    first_parameter,
+    method_around,
+    owner_of,
+    receiver,
+    require_free_name,
+)
 from oneseam.seam.inline import fail
 from oneseam.seam.marks import Kind
 from oneseam.seam.model import Surroundings
@@ -91,6 +99,11 @@ class Patch:
             fail(self.helper.function, "the helper is `async` if, and only if, it awaits")
         return pause
 
+    @cached_property
+    def _in_same_class(self) -> bool:
+        ours, theirs = (method_around(subject) for subject in (self.helper, self.caller))
+        return (ours and owner_of(ours)) is (theirs and owner_of(theirs))
+
     def require_plain_helper(self) -> None:
         """Defining it must do nothing but bind its name, and must happen before the function can run."""
         helper, given = self.helper.function, self.helper.function.args
@@ -104,7 +117,7 @@ class Patch:
         owner, suite = owner_of(self.helper), self.helper.siblings
         # The statement beside the helper that is, or holds, the function.
         holder = next((statement for statement in self.caller.path if statement in suite), None)
-        if holder is None or (owner and owner is not owner_of(self.caller)):
+        if holder is None or (owner and not self._in_same_class):
             fail(helper, "the helper is not sure to be defined where the function can reach it")
         between = suite[suite.index(holder) : suite.index(helper)]
         if not owner and not all(map(calls_nothing, between)):
@@ -139,11 +152,8 @@ class Patch:
             fail(call.call, "the call does not await or delegate as the moved code needs")
         if not self._reaches_helper(block, call.call.func):
             fail(call.call, f"this call is not sure to reach the helper, which is {self.home.value}")
-        in_same_class = [s for s in self.helper.scopes if isinstance(s, ast.ClassDef)][-1:] == [
-            s for s in self.caller.scopes if isinstance(s, ast.ClassDef)
-        ][-1:]
         for mark in block.marked(Kind.CLASS, Kind.SUPER):
-            if not in_same_class:
+            if not self._in_same_class:
                 fail(mark.node, "this name means something else outside its class")
         first = first_parameter(self.original.function)
         if block.marked(Kind.SUPER) and (

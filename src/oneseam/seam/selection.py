@@ -68,11 +68,7 @@ def is_inert(statement: ast.AST) -> bool:
 
 def _statements(subject: Subject, selection: Selection) -> list[ast.stmt]:
     source, (start, end) = subject.source, selection.lines
-    code = [
-        n
-        for n in range(start, min(end, len(source.lines)) + 1)
-        if source.line(n).strip() and not source.is_comment(n)
-    ]
+    code = [n for n in range(start, min(end, len(source.lines)) + 1) if not source.holds_no_code(n)]
     if not code:
         raise Refused(RefusalCode.NOTHING_SELECTED, start, f"lines {selection} hold no statement")
     for suite in subject.flow.suites:
@@ -140,17 +136,9 @@ def selection_of(block: Block) -> Selection:
     source = block.subject.source
     if block.expression:
         return Selection(block.lines, source.segment(block.expression))
-    return Selection((source.comments_above(block.lines[0], _line_before(block)), block.lines[1]))
-
-
-def _line_before(block: Block) -> int:
-    """The last line of the code before a block, whose strings may look like comments."""
-    earlier = block.subject.nodes[max(0, block.span.start - 1) : block.span.start]
-    suite = next(suite for suite in block.subject.flow.suites if block.first in suite)
-    if index := suite.index(block.first):
-        return last_line(suite[index - 1])
-    ends = (getattr(node, "end_lineno", 0) for node in earlier)
-    return max([block.subject.function.lineno, *(end for end in ends if end < block.lines[0])])
+    return Selection(
+        (source.comments_above(block.lines[0], block.subject.line_before(block.first)), block.lines[1])
+    )
 
 
 def around(subject: Subject, selection: Selection) -> Iterator[list[ast.stmt]]:

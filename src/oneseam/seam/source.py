@@ -45,6 +45,9 @@ class Source:
     def is_comment(self, number: int) -> bool:
         return self.line(number).lstrip().startswith("#")
 
+    def holds_no_code(self, number: int) -> bool:
+        return self.is_comment(number) or not self.line(number).strip()
+
     def offset(self, line: int, column: int = 0) -> int:
         """Where a position of the tree is in the text. The tree counts columns in UTF-8 bytes."""
         return self._starts[line - 1] + len(self.line(line).encode()[:column].decode(errors="ignore"))

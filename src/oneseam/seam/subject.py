@@ -90,6 +90,18 @@ class Subject:
     def line_of(self, node: ast.AST) -> int:
         return getattr(node, "lineno", None) or self.statement_of(node).lineno
 
+    def line_before(self, statement: ast.stmt) -> int:
+        """Where the code before a statement ends. Above that, what looks like a comment may be a string."""
+        suite = self.suite_of(statement)
+        if index := suite.index(statement):
+            return last_line(suite[index - 1])
+        header = self.nodes[: self.numbers[statement]][-1:]
+        ends = (getattr(node, "end_lineno", 0) for node in header)
+        return max([self.function.lineno, *(end for end in ends if end < statement.lineno)])
+
+    def suite_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        return next(suite for suite in suites(self.parents[statement]) if statement in suite)
+
     def is_own(self, node: ast.AST) -> bool:
         """Whether it is outside the body of any nested definition."""
         return self.statement_of(node) in self.flow.bound_before
@@ -135,7 +147,7 @@ class Subject:
     def _variables_seen_by(self, inner: Definition) -> dict[str, Outer]:
         # Nothing can call it until the plain definitions that follow it have been made too.
         bound = {inner.name, *self.flow.bound_before[inner].surely}
-        suite = next(suite for suite in self.flow.suites if inner in suite)
+        suite = self.suite_of(inner)
         for statement in suite[suite.index(inner) :]:
             if not isinstance(statement, Function) or statement.decorator_list:
                 break

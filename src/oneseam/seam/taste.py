@@ -83,7 +83,7 @@ def _depth(block: Block) -> int:
 def _as_a_unit(block: Block, traits: Traits) -> float:
     """How far a run of statements reads as one thing, with natural edges. About 1 at best."""
     source, statements = block.subject.source, block.statements
-    suite = next(suite for suite in block.subject.flow.suites if block.first in suite)
+    suite = block.subject.suite_of(block.first)
     start, stop = suite.index(block.first), suite.index(block.last) + 1
     weight = 0.5 ** (_jobs(block) - 1)
     weight *= 0.8 ** sum(_starts_paragraph(source, statement) for statement in statements[1:])
