@@ -9,7 +9,7 @@ from oneseam.report.strength.mirror import Mirror, survey
 
 
 def mirrored(repo, folder):
-    copy = Mirror(survey(repo.root), folder / "copy")
+    copy = Mirror(survey(repo.root), folder)
     copy.restore()
     return copy
 

@@ -1,9 +1,9 @@
-import ast
 import textwrap
 
 import pytest
 
 from oneseam.report.unreached import unreached_in
+from oneseam.seam.source import Source
 
 # A line that ends in "#" ran.
 CASES = {
@@ -76,5 +76,6 @@ CASES = {
 def test_the_way_to_each_unreached_part(body, expected):
     text = "def f(a):\n" + textwrap.indent(textwrap.dedent(body).strip(), "    ")
     ran = {number for number, line in enumerate(text.split("\n"), 1) if line.endswith("#")}
-    parts = unreached_in(ast.parse(text).body[0], ran)
+    source = Source(text.encode())
+    parts = unreached_in(source, source.tree.body[0], ran)
     assert [(part.lines, [f"{c.code} {c.needs}" for c in part.conditions]) for part in parts] == expected

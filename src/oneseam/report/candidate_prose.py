@@ -1,6 +1,7 @@
 """What the report says about one candidate. `limit` is how many items of a list are shown."""
 
-from oneseam.graph.sites import CallSite
+from collections.abc import Sequence
+
 from oneseam.project.target import Target
 from oneseam.report.blocks import Block, Cell, Code, Paragraph, Phrase, Table, bullets, figure, names
 from oneseam.report.hazards import ADVICE, Hazard
@@ -12,13 +13,18 @@ SHOWN_HAZARDS = 3
 SHOWN_CONDITIONS = 3
 
 
-def place_of(site: CallSite) -> str:
-    path = Target(site.caller).path
-    return f"{path}:{ranges(site.lines)}" if site.lines else path
+def place_of(target: str, *, lines: Sequence[int] = (), guessed: bool) -> str:
+    return Target(target).path + (f":{ranges(lines)}" if lines else "") + (" (likely)" if guessed else "")
 
 
 def callers(candidate: Candidate, limit: int) -> list[Block]:
-    sites = [[Code(Target(site.caller).qualname), f" at {place_of(site)}"] for site in candidate.callers]
+    sites = [
+        [
+            Code(Target(site.caller).qualname),
+            f" at {place_of(site.caller, lines=site.lines, guessed=site.guessed)}",
+        ]
+        for site in candidate.callers
+    ]
     return bullets(sites, limit) if sites else [Paragraph("None that the source shows.")]
 
 
@@ -35,7 +41,8 @@ def hazards(candidate: Candidate) -> list[Block]:
 
 def handoff(seam: Proposal) -> Phrase:
     change = f". Complexity {seam.complexity_before} → {seam.complexity_after}."
-    return ["Inputs: ", *names(seam.inputs), ". Outputs: ", *names(seam.outputs), change]
+    outputs = ["its result"] if seam.returns_value and not seam.outputs else names(seam.outputs)
+    return ["Inputs: ", *names(seam.inputs), ". Outputs: ", *outputs, change]
 
 
 def unreached(candidate: Candidate, limit: int) -> list[Block]:
@@ -48,22 +55,10 @@ def unreached(candidate: Candidate, limit: int) -> list[Block]:
 def plan(candidate: Candidate) -> list[Block]:
     if not candidate.plan:
         return [Paragraph("It has no seam that would be chosen unasked.")]
-    today: list[Cell] = [
-        "today",
-        "",
-        figure(None),
-        figure(candidate.row.lines),
-        figure(candidate.row.complexity),
-    ]
-    commits: list[list[Cell]] = [
-        [
-            str(number),
-            Code(step.helper),
-            *map(figure, (step.helper_lines, step.lines_after, step.complexity_after)),
-        ]
-        for number, step in enumerate(candidate.plan, 1)
-    ]
-    return [Table(["Commit", "Helper", "Its lines", "Lines left", "Complexity"], [today, *commits])]
+    rows: list[list[Cell]] = [["", "today", figure(candidate.row.lines), figure(candidate.row.complexity)]]
+    for number, step in enumerate(candidate.plan, 1):
+        rows.append([str(number), Code(step.helper), figure(step.lines_after), figure(step.complexity_after)])
+    return [Table(["#", "Commit", "Lines", "Complexity"], rows)]
 
 
 def _hazard(candidate: Candidate, hazard: Hazard) -> list[str]:

@@ -11,6 +11,7 @@ from oneseam.graph.model import Graph, in_tests
 from oneseam.project.errors import BadInput
 from oneseam.project.root import Project
 from oneseam.project.target import Function, Target, definitions
+from oneseam.report.quoting import quoted
 from oneseam.report.wording import brief
 from oneseam.seam.source import Source, read
 from oneseam.seam.syntax import last_name, names_spelt, parameters, root_name, walk
@@ -69,13 +70,8 @@ class Hazard:
 
 def hazards_near(project: Project, graph: Graph, target: Target) -> list[Hazard]:
     """Those of the target, then of the functions that it calls, and of those that they call."""
-    direct = [callee for callee in graph.callees(target) if not in_tests(callee)]
-    further = [callee for callee, callers in graph.uses.items() if not callers.keys().isdisjoint(direct)]
-    near = [
-        Target(each)
-        for each in dict.fromkeys([target, *direct, *further])
-        if each == target or not in_tests(each)
-    ]
+    direct = _callees(graph, {target})
+    near = list(dict.fromkeys([target, *direct, *_callees(graph, {*direct})]))
     found = {}
     # File by file, since only the last few that were read stay parsed.
     for function in sorted(near):
@@ -86,11 +82,19 @@ def hazards_near(project: Project, graph: Graph, target: Target) -> list[Hazard]
 
 def hazards_in(source: Source, target: Target) -> list[Hazard]:
     found = [
-        Hazard(kind, target, node.lineno, brief(ast.unparse(node)))
+        Hazard(kind, target, node.lineno, brief(quoted(source, ast.unparse(node))))
         for function in definitions(source.tree, target.qualname)
         for kind, node in _hazards_of(source, function)
     ]
     return list(dict.fromkeys(found))
+
+
+def _callees(graph: Graph, callers: set[Target]) -> list[Target]:
+    return [
+        Target(callee)
+        for callee, uses in graph.uses.items()
+        if any(not uses[caller].guessed for caller in uses.keys() & callers) and not in_tests(callee)
+    ]
 
 
 def _hazards_of(source: Source, function: Function) -> Iterator[tuple[HazardKind, ast.expr | ast.stmt]]:

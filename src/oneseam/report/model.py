@@ -44,6 +44,8 @@ class Proposal:
     places: list[tuple[int, int]]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    #: With no outputs, that is the value of an expression, or what the function itself returns.
+    returns_value: bool
     complexity_before: int
     complexity_after: int
     diff: str
@@ -55,9 +57,15 @@ class Commit:
     """One step of a plan, made on the result of the one before."""
 
     helper: str
-    helper_lines: int
     lines_after: int
     complexity_after: int
+
+
+@dataclass(frozen=True)
+class Callee:
+    target: str
+    #: The receiver's type is unknown, and only the names that are asked of it fit.
+    guessed: bool
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,7 @@ class Listing:
 class Candidate:
     row: Row
     callers: list[CallSite]
-    callees: list[str]
+    callees: list[Callee]
     hazards: list[Hazard]
     seams: list[Proposal]
     #: None where nothing tells which lines ran.

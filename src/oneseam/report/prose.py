@@ -21,7 +21,7 @@ from oneseam.report.blocks import (
 from oneseam.report.model import Report, Row, TapeSummary
 from oneseam.report.wording import counted, span
 
-FACTORS = ("Score", "Code refs", "Test refs", "Hits", "Lines", "Complexity", "Run")
+FACTORS = ("Score", "Code refs", "Test refs", "Hits", "Lines", "Complexity", "Lines run")
 _HITS = {"calls": "calls", "tests": "the tests that reached a function", "ran": "1 for a function that ran"}
 _CODE = {
     "as recorded": "Its file is as recorded.",

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from oneseam.project.target import Function
+from oneseam.report.quoting import quoted
 from oneseam.report.wording import brief
+from oneseam.seam.source import Source
 from oneseam.seam.syntax import Jump, Loop, Try, is_string, last_line, statements_in
 
 
@@ -31,7 +33,7 @@ def statement_lines(function: Function) -> set[int]:
     return {each.lineno for each in statements_in(function.body, nested=True) if _is_code(each)}
 
 
-def unreached_in(function: Function, lines_run: Set[int]) -> list[Unreached]:
+def unreached_in(source: Source, function: Function, lines_run: Set[int]) -> list[Unreached]:
     found = []
     pending: list[tuple[Sequence[ast.stmt], Path]] = [(function.body, _call_of(function, lines_run))]
     while pending:
@@ -40,10 +42,16 @@ def unreached_in(function: Function, lines_run: Set[int]) -> list[Unreached]:
         ran = next((index for index, each in enumerate(code) if each.lineno not in lines_run), len(code))
         if ran < len(code):
             way_past = (_way_past(code[ran - 1]),) if ran else ()
-            found.append(Unreached((code[ran].lineno, last_line(code[-1])), (*path, *way_past)))
+            conditions = tuple(_fit_to_show(source, each) for each in (*path, *way_past))
+            found.append(Unreached((code[ran].lineno, last_line(code[-1])), conditions))
         for statement in code[:ran]:
             pending += [(inner, (*path, *way_in)) for inner, way_in in _ways_in(statement, lines_run)]
     return sorted(found, key=lambda part: part.lines)
+
+
+def _fit_to_show(source: Source, condition: Condition) -> Condition:
+    code, needs = (brief(quoted(source, text)) for text in (condition.code, condition.needs))
+    return Condition(condition.line, code, needs)
 
 
 def _is_code(statement: ast.stmt) -> bool:
@@ -68,7 +76,7 @@ def _ways_in(statement: ast.stmt, lines_run: Set[int]) -> Iterator[tuple[list[as
         case ast.Match(subject=subject):
             for case in statement.cases:
                 guard = _when(case.guard, "is true") if case.guard else ()
-                matches = f"matches {brief(ast.unparse(case.pattern))}"
+                matches = f"matches {ast.unparse(case.pattern)}"
                 yield case.body, (*_when(subject, matches), *guard)
         case ast.With() | ast.AsyncWith() | ast.ClassDef():
             yield statement.body, ()
@@ -86,7 +94,7 @@ def _call_of(function: Function, lines_run: Set[int]) -> Path:
 def _ways_into_try(statement: Try) -> Iterator[tuple[list[ast.stmt], Path]]:
     yield statement.body, ()
     for handler in statement.handlers:
-        caught = brief(ast.unparse(handler.type)) if handler.type else "BaseException"
+        caught = ast.unparse(handler.type) if handler.type else "BaseException"
         yield handler.body, (Condition(handler.lineno, caught, "is raised"),)
     yield statement.orelse, (Condition(statement.lineno, "try", "raises nothing"),)
     yield statement.finalbody, ()
@@ -101,4 +109,4 @@ def _way_past(statement: ast.stmt) -> Condition:
 
 
 def _when(node: ast.expr | ast.stmt, needs: str) -> Path:
-    return (Condition(node.lineno, brief(ast.unparse(node)), needs),)
+    return (Condition(node.lineno, ast.unparse(node), needs),)

@@ -22,7 +22,7 @@ _STYLES = {
     Token.Name.Decorator: "defined",
     Token.Name.Builtin: "builtin",
 }
-_CHANGES = {"+": "added", "-": "removed", "@": "hunk"}
+_CHANGES = {"+": "added", "-": "removed"}
 
 #: Runs of text, each after its style.
 Runs = list[tuple[str, str]]
@@ -58,10 +58,20 @@ def listing_lines(candidate: Candidate) -> list[Line]:
     ]
 
 
-def diff_lines(diff: str) -> list[tuple[str, str]]:
-    """Each line of the hunks, after its style. The file's name is already in the heading."""
-    hunks = diff[diff.index("\n@@") + 1 :].rstrip("\r\n")
-    return [(_CHANGES.get(line[:1], ""), line) for line in re.split("\r?\n", hunks)]
+def diff_lines(diff: str, *, removals_only: bool) -> list[tuple[str, Runs]]:
+    """Each line after its style. The hunks that remove something show what becomes of the function."""
+    _, *hunks = re.split("\n(?=@@)", diff.removesuffix("\n"))
+    if removals_only:
+        hunks = [hunk for hunk in hunks if "\n-" in hunk] or hunks
+    found = []
+    for hunk in hunks:
+        header, *lines = hunk.split("\n")
+        found.append(("hunk", [("", header)]))
+        # Line by line, since a hunk may start inside a string.
+        found += [
+            (_CHANGES.get(line[0], ""), [("sign", line[0]), *_highlighted([line[1:]])[0]]) for line in lines
+        ]
+    return found
 
 
 def _within(number: int, spans: list[tuple[int, int]]) -> bool:

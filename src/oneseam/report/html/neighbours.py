@@ -15,7 +15,7 @@ MOST_BOXES = 6
 class Box:
     name: str
     place: str
-    #: Drawn more faintly: a test, or the count of those that are left out.
+    #: Drawn more faintly: a test, a guess, or the count of those that are left out.
     minor: bool
 
 
@@ -30,13 +30,14 @@ class Side:
 
 
 def neighbours(candidate: Candidate) -> tuple[Side, Side]:
-    callers = [_box(site.caller, place_of(site)) for site in candidate.callers]
-    callees = [_box(callee, Target(callee).path) for callee in candidate.callees]
+    callers = [_box(site.caller, site.lines, site.guessed) for site in candidate.callers]
+    callees = [_box(callee.target, (), callee.guessed) for callee in candidate.callees]
     return _side(callers), _side(callees)
 
 
-def _box(target: str, place: str) -> Box:
-    return Box(Target(target).qualname, place, in_tests(target))
+def _box(target: str, lines: Sequence[int], guessed: bool) -> Box:
+    place = place_of(target, lines=lines, guessed=guessed)
+    return Box(Target(target).qualname, place, minor=guessed or in_tests(target))
 
 
 def _side(boxes: Sequence[Box]) -> Side:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oneseam.project.target import Function, definitions
+from oneseam.report.quoting import quoted
 from oneseam.report.strength.slips import SLIPS, Code, FaultKind, is_off_limits
 from oneseam.report.wording import brief
 from oneseam.seam.source import Source, Splice
@@ -48,7 +49,13 @@ def _faults_of(source: Source, function: Function) -> Iterator[Fault]:
 def _fault(source: Source, kind: FaultKind, old: Code, new: Code, statement_line: int) -> Fault:
     text = ast.unparse(new)
     splice = Splice(*source.extent(old), f"({text})" if isinstance(old, ast.expr) else text)
-    return Fault(kind, old.lineno, *_contrast(ast.unparse(old), text), statement_line, splice)
+    return Fault(
+        kind,
+        old.lineno,
+        *_contrast(quoted(source, ast.unparse(old)), quoted(source, text)),
+        statement_line,
+        splice,
+    )
 
 
 def _contrast(old: str, new: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,10 +47,11 @@ def survey(root: Path) -> Original:
 
 class Mirror:
     def __init__(self, original: Original, folder: Path) -> None:
-        self._original = original
+        self.original = original
+        self.folder = folder
         # Under the same name, which a test may spell out.
-        self.root = folder.resolve() / (original.root.name or "project")
-        self.root.mkdir(parents=True)
+        self.root = Path(tempfile.mkdtemp(dir=folder), original.root.name or "project").resolve()
+        self.root.mkdir()
         self._stamps: dict[Path, tuple[int, ...]] = {}
 
     def restore(self) -> None:
@@ -62,20 +64,20 @@ class Mirror:
                 shutil.rmtree(self.root / path)
             else:
                 (self.root / path).unlink()
-        for path in (*self._original.entries, *self._original.environments):
+        for path in (*self.original.entries, *self.original.environments):
             if path not in intact and self._copy(path):
                 self._stamps[path] = _stamp((self.root / path).lstat())
 
     def _copy(self, path: Path) -> bool:
-        source, copy = self._original.root / path, self.root / path
-        if path in self._original.environments:
+        source, copy = self.original.root / path, self.root / path
+        if path in self.original.environments:
             _link_folder(source, copy)
         elif source.is_symlink():
             # A link to the original's own files would let a fault write through it.
             real = Path(os.path.realpath(source))
-            inside = real.is_relative_to(self._original.root)
+            inside = real.is_relative_to(self.original.root)
             copy.symlink_to(
-                self.root / real.relative_to(self._original.root) if inside else real, real.is_dir()
+                self.root / real.relative_to(self.original.root) if inside else real, real.is_dir()
             )
         elif source.is_dir():
             copy.mkdir()

@@ -27,6 +27,14 @@ function setUpCopying() {
   }
 }
 
+function scrollToBestSeams() {
+  for (const listing of document.querySelectorAll(".source pre")) {
+    const line = listing.querySelector(".in-1");
+    const depth = line ? line.offsetTop - listing.offsetTop : 0;
+    if (depth > 0.8 * listing.clientHeight) listing.scrollTop = depth - listing.clientHeight / 4;
+  }
+}
+
 function sortKey(cell) {
   if (!cell.classList.contains("figure")) return cell.textContent.toLowerCase() || null;
   const digits = cell.textContent.replace(/\D/g, "");
@@ -89,3 +97,4 @@ document.documentElement.classList.add("has-script");
 setUpTheme();
 setUpCopying();
 setUpRanking();
+scrollToBestSeams();

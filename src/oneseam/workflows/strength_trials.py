@@ -1,0 +1,81 @@
+"""Trying faults. One run of the smoke tells both whether it fails and whether a call drifts."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import Any
+
+from oneseam.project.errors import Stopped
+from oneseam.report.strength.faults import Fault
+from oneseam.report.strength.results import Outcome
+from oneseam.seam.source import Source
+from oneseam.tape.model import Tape
+from oneseam.tape.verdict import Verdict
+from oneseam.workflows.strength_copy import Copy
+from oneseam.workflows.verify import verify_tape
+
+#: A faulty run may take this many times as long as a sound one, and this many seconds more.
+SLOWDOWN, SLACK_SECONDS = 3, 2
+
+
+def try_faults(first: Copy, tape: Tape, source: Source, faults: Sequence[Fault], jobs: int) -> list[Outcome]:
+    copies = [first, *(first.twin() for _ in range(1, min(jobs, len(faults))))]
+    idle: SimpleQueue[Copy] = SimpleQueue()
+
+    def verify(copy: Copy, code: bytes, timeout: float | None = None) -> Verdict:
+        return verify_tape(copy.restored(timeout), tape, overlay={tape.function.path: code})
+
+    def time_sound_run(copy: Copy) -> float:
+        started = time.monotonic()
+        _require_green(verify(copy, source.data))
+        idle.put(copy)
+        return time.monotonic() - started
+
+    def try_one(fault: Fault) -> Outcome:
+        copy = idle.get()
+        try:
+            return _outcome(verify(copy, fault.applied_to(source), time_limit))
+        finally:
+            idle.put(copy)
+
+    outcomes: list[Outcome] = []
+    with _mapping(len(copies)) as each:
+        first.project.progress("verifying the copy, with no fault in it")
+        time_limit = SLOWDOWN * max(each(time_sound_run, copies)) + SLACK_SECONDS
+        for outcome in each(try_one, faults):
+            outcomes.append(outcome)
+            first.project.progress(f"tried {len(outcomes)} of {len(faults)} faults")
+    return outcomes
+
+
+@contextmanager
+def _mapping(jobs: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A lone job stays on the main thread, where an interrupt ends its smoke at once."""
+    if jobs == 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _require_green(verdict: Verdict) -> None:
+    """Or every fault would count as caught."""
+    if verdict.verdict != "green":
+        raise Stopped(
+            f"in a copy of the project, with no fault in it, the tape is red: {verdict.drifts[0].line}",
+            hint="`oneseam verify` must be green first; if it is, try without --jobs",
+            code="red-in-copy",
+        )
+
+
+def _outcome(verdict: Verdict) -> Outcome:
+    if verdict.timed_out:
+        return "timeout"
+    if verdict.smoke_passed:
+        return "survived" if verdict.verdict == "green" else "tape"
+    return "both" if any(drift.kind != "smoke" for drift in verdict.drifts) else "smoke"
