@@ -46,6 +46,22 @@ PACKAGES = {
     "arrow": package(
         "1.3.0", "arrow", "tests -o addopts=", "pytest-mock", "pytz", "simplejson", "dateparser"
     ),
+    # The resolver was not adjusted after looking at any of these.
+    "werkzeug": package(
+        "3.0.4",
+        "src/werkzeug",
+        "tests/test_routing.py tests/test_wrappers.py tests/test_datastructures.py tests/test_http.py tests/test_test.py",
+        "pytest-xprocess",
+        "ephemeral-port-reserve",
+    ),
+    "pyparsing": package("3.1.4", "pyparsing", "tests/test_simple_unit.py tests/test_unit.py -k Test02"),
+    "python-dateutil": package(
+        "2.9.0.post0", "src/dateutil", "tests", "six", "freezegun", "hypothesis", "pytest-cov"
+    ),
+    "mako": package("1.3.5", "mako", "test"),
+    "jmespath": package("1.0.1", "jmespath", "tests"),
+    "soupsieve": package("2.6", "soupsieve", "tests", "beautifulsoup4==4.12.3", "lxml", "html5lib"),
+    "beautifulsoup4": package("4.12.3", "bs4", "bs4/tests", "lxml", "html5lib"),
 }
 
 

@@ -55,7 +55,7 @@ def _decorate(scope: Scope, node: cst.FunctionDef | cst.ClassDef, defined: int) 
 @contextlib.contextmanager
 def defining_class(scope: Scope, node: cst.ClassDef) -> Iterator[ClassScope]:
     notes = scope.notes
-    fact = ClassFact(scope.prefix + node.name.value, notes.cell(), list(_bases(scope, node)))
+    fact = ClassFact(scope.qualified(node.name.value), notes.cell(), list(_bases(scope, node)))
     for keyword in node.keywords:
         evaluate(scope, keyword.value)
     _decorate(scope, node, fact.cell)

@@ -1,6 +1,7 @@
 """Python's scoping: which bindings a name can mean at the point where it is read."""
 
 import builtins
+import unicodedata
 from collections.abc import Iterable
 
 from oneseam.graph.facts import (
@@ -71,6 +72,10 @@ class Scope:
         cell = self.notes.cell()
         self.notes.facts.calls.append(CallFact(cell, callee, positional, by_keyword, self.owner, spelling))
         return cell
+
+    def qualified(self, name: str) -> str:
+        """As Python names it, which folds letters such as the micro sign."""
+        return unicodedata.normalize("NFKC", self.prefix + name)
 
     def mangled(self, name: str) -> str:
         """`__x` belongs to its class alone: a subclass's `__x` does not override it."""

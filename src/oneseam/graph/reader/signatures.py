@@ -18,7 +18,7 @@ def declare(
 ) -> FunctionScope:
     """Note the function, and give the scope in which to read its body. A lambda has no name."""
     notes = scope.notes
-    qualname, is_closure = name and scope.prefix + name, isinstance(scope, FunctionScope)
+    qualname, is_closure = name and scope.qualified(name), isinstance(scope, FunctionScope)
     function = FunctionFact(qualname, notes.cell(), kind, scope.class_index, notes.cell(), is_closure)
     body = FunctionScope(scope, function)
     if name:

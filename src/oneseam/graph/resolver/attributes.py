@@ -9,6 +9,7 @@ from oneseam.graph.resolver.collections import METHODS
 from oneseam.graph.resolver.hierarchy import definers, relatives
 from oneseam.graph.resolver.modules import Modules
 from oneseam.graph.resolver.values import (
+    Access,
     ClassObject,
     Collection,
     CollectionMethod,
@@ -73,7 +74,7 @@ class Attributes:
         """What something in a class body becomes when it is read."""
         if isinstance(value, Handle):
             function = value.function
-            access = "getter" if value.access == "property" else value.access
+            access: Access = "getter" if value.access == "property" else value.access
             if access == "plain":
                 access = function.access_through(instance=type(receiver) is not ClassObject)
             if access == "getter":

@@ -71,7 +71,9 @@ def definers(receiver: Receiver, name: str) -> list[Class]:
     if name not in cls.family.defined:
         return []
     found: dict[Class, None] = {}
-    for actual in [cls] if receiver.exact else cls.descendants:
+    # A subclass with one base and no such name has what its base has.
+    heirs = [] if receiver.exact else [c for c in cls.descendants if len(c.bases) > 1 or name in c.fact.names]
+    for actual in (cls, *heirs):
         order = actual.order[actual.order.index(cls) + 1 :] if type(receiver) is Super else actual.order
         for ancestor in order:
             if name in ancestor.fact.names:

@@ -140,7 +140,7 @@ class Super(Receiver):
 
 class Collection(Value):
     __slots__ = ("items", "keys", "methods", "parts")
-    crowd = 6
+    crowd = 5
 
     def __init__(self, items: Cell, keys: Cell, parts: Sequence[Cell] = ()) -> None:
         super().__init__()
