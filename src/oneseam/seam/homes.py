@@ -99,14 +99,14 @@ def _takes_methods(source: Source, owner: ast.ClassDef) -> bool:
 @functools.lru_cache(maxsize=8)
 def _runs_early(subject: Subject, owner: ast.ClassDef) -> bool:
     """Whether the class's own body may call the function."""
-    calls = (
-        node
-        for statement in statements_in(owner.body)
-        for node in walk(statement.decorator_list if isinstance(statement, Function) else [statement])
-        if isinstance(node, ast.Call) or node in getattr(statement, "decorator_list", ())
-    )
     name = subject.function.name
-    return any(last_name(call) == name for call in calls if last_name(call) not in INERT_DECORATORS)
+    reads = {
+        a.node for a in accesses(*owner.body) if a.name == name and a.mode is Mode.READ and not a.deferred
+    }
+    return bool(reads) and any(
+        not reads.isdisjoint([getattr(node, "func", None), *getattr(node, "decorator_list", ())])
+        for node in walk(owner.body)
+    )
 
 
 @functools.lru_cache(maxsize=8)

@@ -5,7 +5,8 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from oneseam.project.target import Function
+from oneseam.project.errors import BadInput
+from oneseam.project.target import Function, parse_source
 from oneseam.seam.block import Block
 from oneseam.seam.source import Splice
 from oneseam.seam.subject import Subject
@@ -44,16 +45,19 @@ class Layout:
         last = max(filter(source.is_comment, below), default=last)
         return source.offset(first), source.offset(last + 1)
 
-    def returnable(self, text: str, indent: str) -> str:
-        """An expression may rely on brackets around it, which stay behind."""
+    def returning(self, node: ast.expr, text: str) -> tuple[str, str]:
+        """A `return` of this expression's text, and the indentation at which its lines still line up."""
+        indent, newline = self.source.indent(node.lineno) or self.unit, self.source.newline
         try:
-            ast.parse(f"return {text}")
-        except SyntaxError:
-            newline = self.source.newline
-            return (
+            parse_source(f"return {text}".encode(), "")
+        except BadInput:
+            # It relied on brackets around it, which stay behind.
+            if node.col_offset == len(indent):
+                indent = indent.removesuffix(self.unit) or self.unit
+            text = (
                 f"({newline}{indent}{self.unit}{text}{newline}{indent})" if newline in text else f"({text})"
             )
-        return text
+        return indent, f"{indent}return {text}"
 
     def replacing(self, node: ast.expr, text: str, *, is_atom: bool = True) -> Splice:
         """Put text in an expression's place. An atom has no need of the brackets that the expression had."""

@@ -96,11 +96,11 @@ class Rewrite:
         source, block, layout = self.source, self.block, self.layout
         columns = zip(self.likeness.operands, self.operand_names, strict=True)
         holes = [layout.replacing(column[0], name) for column, name in columns]
-        was = source.indent(block.first.lineno) or layout.unit
         if block.expression:
             value = source.spliced(holes, *source.extent(block.expression))
-            text = f"{was}return {layout.returnable(value, was)}"
+            was, text = layout.returning(block.expression, value)
         else:
+            was = source.indent(block.first.lineno)
             text = source.spliced(holes, *self._extent(block))
         hands_off = not (block.expression or self.handoff.tail)
         return helper_body(
@@ -134,7 +134,7 @@ class Rewrite:
         needs_variable = name in block.captured or (name in block.effect.reads and name not in self.passed)
         # A line that continues under its opening bracket would no longer line up with it.
         hangs = last.lineno == last.end_lineno or self.source.line(last.lineno).rstrip()[-1] in "([{"
-        bare = isinstance(last.value, ast.Yield | ast.YieldFrom | ast.Name)
+        bare = isinstance(last.value, ast.Yield | ast.YieldFrom)
         starred = any(isinstance(part, ast.Starred) for part in getattr(last.value, "elts", ()))
         return (
             self.handoff.targets == [name]

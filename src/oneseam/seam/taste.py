@@ -48,10 +48,13 @@ def appraise(likeness: Likeness, traits: Traits, lines_run: Set[int] | None) -> 
         traits.complexity + (traits.per_level - len(handoff.jumps)) * _depth(each) - len(handoff.jumps)
         for each in blocks
     )
-    if len(blocks) > 1:
-        gain = 1 + drop**0.6 + (len(blocks) - 1) * min(len(block.span), 60) / 9
-    elif block.expression:
-        gain = 0.5 + min(drop, 4) ** 0.6 * 0.4
+    repetition = (len(blocks) - 1) * min(len(block.span), 60) / 12
+    if block.expression:
+        # Two copies of a rounding are one rule that can drift apart.
+        is_rule = last_name(block.expression) in _ROUNDINGS
+        gain = 0.4 + 0.3 * min(drop, 4) ** 0.6 + repetition * (2.5 if is_rule else 1)
+    elif repetition:
+        gain = 1 + drop**0.6 + repetition
     elif drop > 0:
         gain = (1 + drop**0.6) * _as_a_unit(block, traits)
     elif results == 1 and not handoff.jumps and len(block.writes) > 1 and _jobs(block) == 1:
@@ -94,6 +97,8 @@ def _as_a_unit(block: Block, traits: Traits) -> float:
     weight *= 0.7 if initialized & traits.changes & set(block.inputs) else 1
     weight *= 0.85 if traits.mutates & set(block.inputs) else 1
     weight *= 0.85 if set(block.outputs) & set(block.inputs) else 1
+    # "The rest of the function" is no job of its own, though one branch of it may be.
+    weight *= 0.5 if block.jumps and start > 0 and stop == len(suite) else 1
     weight *= 0.4 if traits.defines else 1
     weight *= 0.6 if any(a.name == block.subject.function.name for a in block.accesses) else 1
     weight *= 0.6 if _ends_on_loose_end(block) else 1

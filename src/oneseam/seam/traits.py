@@ -15,7 +15,7 @@ _IO = re.compile(
     r"(print|open|input|breakpoint)$"
     r"|(subprocess|shutil|socket|requests|httpx|urllib\.request|logging|tempfile|sys\.std\w+)\."
     r"|os\.(?!path\.(?!exists|is(dir|file)|get)|fspath|fs(en|de)code|environ|getenv)"
-    r"|(.*\.)?(?i:_*(log|logger))\.(debug|info|warn|warning|error|exception|critical|log)$"
+    r"|(.*\.)?(?i:_*(log|logger))\.(info|warn|warning|error|exception|critical|log)$"
     r"|.*\.((read|write)(_text|_bytes|lines?|rows?|header)?|open|flush|mkdir|unlink|execute(many)?|commit|echo)$"
     r"|(json|pickle)\.(load|dump)$"
 )

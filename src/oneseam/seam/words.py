@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 
 _VERBS = """
     add adjust align allocate append apply assemble assign attach build calculate cap check choose clamp
@@ -17,7 +18,7 @@ _VERBS = """
 """
 _VAGUE = """
     self cls result results res ret retval rv out output value values val var tmp temp data obj arg args
-    kwargs item elem element idx index num str len none true false the new old cur curr buf flag
+    kwargs item elem element idx index num str len none true false the new old cur curr buf flag orig
 """
 VERBS = frozenset(_VERBS.split())
 _VAGUE_WORDS = frozenset(_VAGUE.split())
@@ -42,6 +43,7 @@ _CLAUSES = {
     *("if", "when", "so", "because", "unless", "which", "since", "but", "and", "or", "as", "while", "where"),
     *("for", "from", "of", "in", "on", "to", "with", "by", "into", "based", "using", "before", "after", "at"),
 }
+_TAGS = {"fn", "func", "tmp"}
 _MAX_PHRASE = 4
 
 
@@ -50,8 +52,14 @@ def words_in(text: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", text)]
 
 
-def is_telling(name: str) -> bool:
-    return any(len(word.rstrip("0123456789")) > 2 and word not in _VAGUE_WORDS for word in words_in(name))
+def telling(names: Iterable[str]) -> list[str]:
+    """Those that say something, such as `rate` for `self.rate`, and not `i` or `result`."""
+    phrases = ([word for word in words_in(name.rpartition(".")[2]) if word not in _TAGS] for name in names)
+    return list(dict.fromkeys(" ".join(words) for words in phrases if any(map(_says_something, words))))
+
+
+def _says_something(word: str) -> bool:
+    return len(word.rstrip("0123456789")) > 2 and word not in _VAGUE_WORDS
 
 
 def phrase_of(comment: str) -> list[str]:
