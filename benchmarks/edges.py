@@ -28,6 +28,8 @@ def package(version: str, folder: str, tests: str, *needs: str) -> tuple[RealPro
     ), folder
 
 
+# Held out, in that their missed calls were never read: arrow, babel, flask, h11, jmespath, mako, pyparsing
+# and soupsieve.
 PACKAGES = {
     "sqlparse": package("0.5.1", "sqlparse", "tests"),
     "pyflakes": package("3.2.0", "pyflakes", "pyflakes/test"),
@@ -46,11 +48,11 @@ PACKAGES = {
     "arrow": package(
         "1.3.0", "arrow", "tests -o addopts=", "pytest-mock", "pytz", "simplejson", "dateparser"
     ),
-    # The resolver was not adjusted after looking at any of these.
     "werkzeug": package(
         "3.0.4",
         "src/werkzeug",
-        "tests/test_routing.py tests/test_wrappers.py tests/test_datastructures.py tests/test_http.py tests/test_test.py",
+        "tests/test_routing.py tests/test_wrappers.py tests/test_datastructures.py"
+        " tests/test_http.py tests/test_test.py",
         "pytest-xprocess",
         "ephemeral-port-reserve",
     ),

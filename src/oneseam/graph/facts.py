@@ -190,6 +190,8 @@ class FileFacts(Fact, tag=True):
     inserts: list[InsertFact] = []
     conversions: list[ConversionFact] = []
     mentions: list[MentionFact] = []
+    #: The cells that are iterated over, each with its owner: that is what runs a generator.
+    iterations: list[tuple[int, int]] = []
     names: dict[str, int] = {}
     #: `__all__`, where it is spelled out in full.
     exports: list[str] | None = None

@@ -153,7 +153,7 @@ def _comprehension(scope: Scope, node: cst.ListComp | cst.SetComp | cst.Generato
     while clause:
         # Only the first iterable belongs to the scope outside.
         iterable = evaluate(scope if clause is node.for_in else inner, clause.iter)
-        assign(inner, clause.target, scope.notes.element(iterable))
+        assign(inner, clause.target, scope.iterate(iterable))
         for condition in clause.ifs:
             evaluate(inner, condition.test)
         clause = clause.inner_for_in
@@ -186,7 +186,7 @@ def _walrus(scope: Scope, node: cst.NamedExpr) -> int:
 
 def _yield(scope: Scope, node: cst.Yield) -> int:
     if isinstance(node.value, cst.From):
-        value = scope.notes.element(evaluate(scope, node.value.item))
+        value = scope.iterate(evaluate(scope, node.value.item))
     else:
         value = evaluate(scope, node.value) if node.value else NOTHING
     if isinstance(scope, FunctionScope):

@@ -31,36 +31,36 @@ def _call_key(scope: Scope, given: Arguments, element: int) -> None:
 
 
 def _same_elements(scope: Scope, given: Arguments) -> int:
-    element = scope.notes.element(given.at(0))
+    element = scope.iterate(given.at(0))
     _call_key(scope, given, element)
     return scope.notes.sequence(element)
 
 
 def _one_element(scope: Scope, given: Arguments) -> int:
-    element = scope.notes.element(given.at(0))
+    element = scope.iterate(given.at(0))
     _call_key(scope, given, element)
     return scope.notes.either([element, *given.positional[1:]])
 
 
 def _chain(scope: Scope, given: Arguments) -> int:
-    return scope.notes.sequence(*map(scope.notes.element, given.positional))
+    return scope.notes.sequence(*map(scope.iterate, given.positional))
 
 
 def _enumerate(scope: Scope, given: Arguments) -> int:
-    return scope.notes.sequence(scope.notes.record([NOTHING, scope.notes.element(given.at(0))]))
+    return scope.notes.sequence(scope.notes.record([NOTHING, scope.iterate(given.at(0))]))
 
 
 def _zip(scope: Scope, given: Arguments) -> int:
-    return scope.notes.sequence(scope.notes.record([scope.notes.element(cell) for cell in given.positional]))
+    return scope.notes.sequence(scope.notes.record([scope.iterate(cell) for cell in given.positional]))
 
 
 def _map(scope: Scope, given: Arguments) -> int:
-    elements = [scope.notes.element(cell) for cell in given.positional[1:]]
+    elements = [scope.iterate(cell) for cell in given.positional[1:]]
     return scope.notes.sequence(scope.call(given.at(0), elements, {}, ""))
 
 
 def _filter(scope: Scope, given: Arguments) -> int:
-    element = scope.notes.element(given.at(1))
+    element = scope.iterate(given.at(1))
     scope.call(given.at(0), [element], {}, "")
     return scope.notes.sequence(element)
 
@@ -156,9 +156,11 @@ Idiom = Callable[[Scope, Arguments], int]
 
 #: By the last name that is called. A project function of that name is followed as well.
 IDIOMS: dict[str, Idiom] = {
-    **dict.fromkeys(["copy", "deepcopy", "staticmethod", "classmethod", "update_wrapper", "closing"], _same),
     **dict.fromkeys(
-        ["list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "deque", "islice"], _same_elements
+        ["copy", "deepcopy", "staticmethod", "classmethod", "update_wrapper", "closing", "iter"], _same
+    ),
+    **dict.fromkeys(
+        ["list", "tuple", "set", "frozenset", "sorted", "reversed", "deque", "islice"], _same_elements
     ),
     **dict.fromkeys(["next", "anext", "min", "max"], _one_element),
     **dict.fromkeys(["dict", "OrderedDict", "WeakValueDictionary", "WeakKeyDictionary"], _dict),

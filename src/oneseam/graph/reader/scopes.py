@@ -73,6 +73,11 @@ class Scope:
         self.notes.facts.calls.append(CallFact(cell, callee, positional, by_keyword, self.owner, spelling))
         return cell
 
+    def iterate(self, collection: int) -> int:
+        if collection:
+            self.notes.facts.iterations.append((collection, self.owner))
+        return self.notes.element(collection)
+
     def qualified(self, name: str) -> str:
         """As Python names it, which folds letters such as the micro sign."""
         return unicodedata.normalize("NFKC", self.prefix + name)

@@ -74,7 +74,7 @@ def _if(scope: Scope, node: cst.If) -> None:
 def _loop(scope: Scope, node: cst.For | cst.While) -> None:
     outer_entry, before = scope.loop_entry, dict(scope.live)
     if isinstance(node, cst.For):
-        assign(scope, node.target, scope.notes.element(evaluate(scope, node.iter)))
+        assign(scope, node.target, scope.iterate(evaluate(scope, node.iter)))
     else:
         evaluate(scope, node.test)
     scope.loop_entry = dict(scope.live)

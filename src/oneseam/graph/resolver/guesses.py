@@ -48,10 +48,19 @@ def _likely(file: File, methods: dict[str, dict[Family, list[str]]]) -> Iterator
         fitting = [
             targets
             for family, targets in methods[fact.name].items()
-            if all(name in family.names or name.startswith("__") for name in asked_for[fact.receiver])
+            if all(_may_have(family, name) for name in asked_for[fact.receiver])
         ]
         if len(fitting) <= _MOST_FAMILIES:
             yield fact.cell, [target for targets in fitting for target in targets]
+
+
+def _may_have(family: Family, name: str) -> bool:
+    return (
+        name in family.names
+        or name in family.fields
+        or name.startswith("__")
+        or "__getattr__" in family.names
+    )
 
 
 def _may_be_anything(file: File, receiver: int) -> bool:

@@ -2,16 +2,17 @@
 
 import functools
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from oneseam.graph.facts import STORED
 from oneseam.graph.layout import Importer
 from oneseam.graph.model import MODULE, Use
 from oneseam.graph.packaging import EntryPoint
-from oneseam.graph.resolver.cells import Cell
+from oneseam.graph.resolver.cells import Cell, Value
 from oneseam.graph.resolver.guesses import guesses
+from oneseam.graph.resolver.hierarchy import definers
 from oneseam.graph.resolver.program import Program
-from oneseam.graph.resolver.values import File, Function, Handle, NamedHandle
+from oneseam.graph.resolver.values import Collection, File, Function, Handle, Instance, NamedHandle
 
 
 class Uses:
@@ -28,6 +29,8 @@ class Uses:
         }
         for file in files:
             self._count_mentions(file)
+        self._add_iterations()
+        self._add_descriptors()
         self._count_calls()
         for entry_point in entry_points:
             self._count_entry_point(entry_point)
@@ -71,6 +74,27 @@ class Uses:
                 for wrapper in wrappers(function):
                     self._add(caller, wrapper.target, 0, call.spelling)
 
+    def _add_iterations(self) -> None:
+        """A generator's body runs for whoever iterates over it, who need not be whoever called it."""
+        generators = {
+            file.cells[function.fact.yields]: function.target
+            for file in self._callers
+            for function in file.functions
+            if function.fact.yields
+        }
+        for file, callers in self._callers.items():
+            for cell, owner in file.facts.iterations:
+                for value in _iterators(file.cells[cell]):
+                    if type(value) is Collection:
+                        self._add(callers[owner], generators.get(value.items, ""), 0, "")
+
+    def _add_descriptors(self) -> None:
+        """A decorator that is a class with `__get__` runs the function from there."""
+        for function in (function for file in self._callers for function in file.functions):
+            for value in _decorated_as(function):
+                for cls in definers(value, "__get__") if type(value) is Instance else ():
+                    self._add(f"{cls.file.path}::{cls.fact.qualname}.__get__", function.target, 0, "")
+
     def _count_entry_point(self, entry_point: EntryPoint) -> None:
         program = self._program
         module = program.modules.find(Importer(posixpath.dirname(entry_point.file)), 0, entry_point.module)
@@ -86,8 +110,20 @@ class Uses:
             self._add(f"{entry_point.file}::{MODULE}", target, 1, "")
 
 
+def _iterators(iterated: Cell) -> Iterator[Value]:
+    for value in iterated.values:
+        if type(value) is Instance and (methods := value.members.get("__iter__")):
+            for function in (method.function for method in methods.values if isinstance(method, Handle)):
+                yield from function.file.cells[function.fact.result].values
+        else:
+            yield value
+
+
+def _decorated_as(function: Function) -> list[Value]:
+    return [value for cell in function.fact.wrappers for value in function.file.cells[cell].values]
+
+
 def _wrappers(function: Function) -> list[Function]:
     """The closures that decorators put in the function's place."""
-    given = (value for cell in function.fact.wrappers for value in function.file.cells[cell].values)
-    closures = (value.function for value in given if isinstance(value, Handle))
-    return [closure for closure in closures if closure.fact.is_closure]
+    given = (value.function for value in _decorated_as(function) if isinstance(value, Handle))
+    return [closure for closure in given if closure.fact.is_closure]
