@@ -89,9 +89,7 @@ def main() -> None:
     sizes: list[float] = []
     seconds = ["Plain smoke", "Verify", "Its budget", "Verify --quick", "Record", "Its budget"]
     table(["Project", "Target", "Calls", "In full", "Tape KB", *seconds], speed_rows(names, sizes))
-    print(
-        "Times are wall seconds. Verify's budget is 1.3 × plain + 0.3 s + 8 µs a call; record's is three times that."
-    )
+    print("Wall seconds. Verify's budget is 1.3 × plain + 0.3 s + 8 µs a call; record's is three times that.")
     print(f"The median tape is {statistics.median(sizes):.0f} KB, and the largest {max(sizes):.0f} KB.")
 
 

@@ -38,8 +38,4 @@ def say_blind_spots(spots: Sequence[str]) -> None:
     for spot in spots:
         say(f"  Blind spot: {spot}")
     if any(spot in _BEYOND for spot in spots):
-        say(
-            dim(
-                "  A tape cannot see past the process. Put a seam there first: pass that part in, and fake it."
-            )
-        )
+        say(dim("  A tape cannot see past the process. Put a seam there first, and fake what is behind it."))

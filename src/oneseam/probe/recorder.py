@@ -1,4 +1,4 @@
-"""The job that records and verifies: it tallies every call of the target, and takes the wanted ones in full."""
+"""The job that records and verifies: it tallies every call, and takes the wanted ones in full."""
 
 from __future__ import annotations
 
@@ -51,8 +51,9 @@ class Recorder(Job):
         self.reach: int = plan["reach"]
         self.survey = Survey() if plan["survey"] else None
         self.vocabulary = vocabulary = Vocabulary(guest.root, plan["adapters"], plan["redact"])
+        auditor = vocabulary.learn_named if plan["audit"] else None
         self.inputs, self.outcomes, self.states = (
-            Sketcher(vocabulary.kinds, vocabulary.places, keep_parts=plan["audit"]) for _ in range(3)
+            Sketcher(vocabulary.kinds, vocabulary.places, auditor) for _ in range(3)
         )
         self._telling = {name for name in plan["parameters"] if vocabulary.judge(name) != INNOCENT}
         self._cases = Cases(guest) if plan["cases"] else None
@@ -133,9 +134,6 @@ class Recorder(Job):
         return sections
 
     def note_trouble(self, error: Exception) -> None:
-        if isinstance(error, RecursionError):
-            self.blind_spots.add("calls within a few frames of the recursion limit")
-            return
         # Any other message could quote a value.
         ours = isinstance(error, (TooLarge, AdapterFailed))
         self._trouble.add(str(error) if ours else f"reading a call raised {type(error).__name__}")
@@ -188,7 +186,7 @@ class Recorder(Job):
         return name
 
     def _preparation(self) -> str:
-        """Between tests, a call belongs to the module or class that is being set up, so that more can be added."""
+        """Between tests, a call belongs to the module that is being set up, so that more can be added."""
         frame = sys._getframe(1).f_back
         while frame:
             name, file = frame.f_code.co_name, frame.f_globals.get("__file__")

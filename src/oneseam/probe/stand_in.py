@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class StandIn:
-    """Like the built-in function that it replaces, and unlike a `def`, it does not bind when put in a class."""
+    """Like a built-in function, and unlike a `def`, it does not bind when it is put in a class."""
 
     def __init__(self, original: Any, replacement: Callable[..., Any]) -> None:
         """`replacement` gets the original, then the arguments. Its caller's frame is two above its own."""

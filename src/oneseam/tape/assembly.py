@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import asdict, replace
 
-from oneseam.probe.calls.tally import UNORDERED
+from oneseam.probe.calls.tally import OUTSIDE, UNORDERED
 from oneseam.probe.paths import spell_path, untag, values_at
 from oneseam.project.errors import BadInput, Stopped
 from oneseam.tape.calls import Seen, changes_in, comparable, stored
@@ -20,7 +20,7 @@ from oneseam.tape.store import spell_tape
 from oneseam.tape.trees import differences, spell
 from oneseam.tape.volatility import has_steady_outcome, volatile_paths
 
-#: Values are cut down, room by room, until the tape has its usual size; then calls go, until it has its largest.
+#: Values are cut down, room by room, until the tape has its usual size. Calls go only past its largest.
 ROOMS = (4000, 1200, 400, 150)
 USUAL_BYTES, LARGEST_BYTES = 90_000, 245_000
 SHOWN_PATHS = 8
@@ -99,10 +99,14 @@ class Assembly:
     def _sum_varies(self, test: str) -> bool:
         return not all(self._steady(test, part, self._runs) for part in ("calls", "paired", "effects"))
 
+    def _overflows(self, test: str) -> bool:
+        """How far a test gets before a RecursionError depends on every frame, a new helper's too."""
+        return any(run.tallies.get(test, {}).get("overflows") for run in (self._survey, *self._runs))
+
     def _tally(self, test: str) -> Tally:
         every = [self._survey, *self._runs]
         keyed = "inputs" not in self._secret_sums
-        if not self._steady(test, "calls", every):
+        if not self._steady(test, "calls", every) or self._overflows(test):
             return Tally(None, keyed=keyed)
         inputs = self._steady(test, "inputs", every) if keyed else None
         loosened = self._choices != Choices()
@@ -133,6 +137,8 @@ class Assembly:
 
     def _can_be_found_again(self, place: Place) -> bool:
         tally = self.tallies[place.test]
+        if self._overflows(place.test) and place.test != OUTSIDE:
+            return False
         if tally.calls is None:
             return tally.keyed and not place.nth and bool(self._survey.calls(place.test))
         whole = sum(taken.place.test == UNORDERED for taken in self._runs[0].taken) == tally.calls

@@ -33,7 +33,7 @@ class TestFile:
 
 
 def tests_from(tape: Tape, function: Function, module: str) -> TestFile:
-    """One test for each distinct call whose outcome follows from plain arguments, and which did nothing else."""
+    """One test for each distinct call whose outcome follows from plain arguments, with no effects."""
     owner = tape.function.qualname.partition(".")[0]
     imports: set[str] = set()
     bodies: dict[str, str] = {}

@@ -35,7 +35,7 @@ class Taken:
 
 @dataclass
 class Observation:
-    #: By test: "calls", and each of SUMS.
+    #: By test: "calls", "overflows" of the stack, and each of SUMS.
     tallies: dict[str, dict[str, int]] = field(default_factory=dict)
     taken: list[Taken] = field(default_factory=list)
     #: From a survey: the marks of each path through the target, and some calls that took it.
@@ -79,7 +79,7 @@ def scrubber_for(observations: Iterable[Observation]) -> Scrubber:
 def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
     for tally in report["tallies"]:
         if tally["test"] in tests:
-            total = seen.tallies.setdefault(tally["test"], dict.fromkeys(("calls", *SUMS), 0))
+            total = seen.tallies.setdefault(tally["test"], dict.fromkeys(("calls", "overflows", *SUMS), 0))
             for part in total:
                 total[part] += tally[part]
     for call in report["taken"]:

@@ -52,7 +52,7 @@ def wanted_from(survey: Observation, chosen: Sequence[Place]) -> Wanted:
 def affordable(
     taken: Sequence[Taken], chosen: Sequence[Place], calls: int
 ) -> tuple[list[Taken], list[Taken]]:
-    """The calls that the tape needs to run all that was run, and those that it can afford besides, best first."""
+    """The calls that the tape needs to cover all that ran, and those it can afford besides, best first."""
     if calls <= VERY_FEW_CALLS:
         return list(taken), []
     needed = _covering(taken)

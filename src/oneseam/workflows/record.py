@@ -1,4 +1,4 @@
-"""Recording: a survey notes each call's key and path, a capture takes the sample, and a repeat finds what varies."""
+"""Recording a target's tape, or replacing it."""
 
 import os
 from collections.abc import Sequence

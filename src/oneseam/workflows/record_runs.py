@@ -1,4 +1,7 @@
-"""The runs of the smoke that make a tape, and starting over when one shows that the setup will not do."""
+"""The runs of the smoke that make a tape.
+
+A survey notes each call's key and path, a capture takes the sample, and a repeat finds what is volatile.
+"""
 
 from dataclasses import replace
 
@@ -45,7 +48,7 @@ class _Recorder:
         if not survey.tallies:
             raise Stopped(
                 f"the smoke never calls {self._setup.target}",
-                hint="pick a smoke that does (a function that a JIT compiles cannot be observed), or use --cases",
+                hint="pick a smoke that does, or use --cases; code that a JIT compiles is never seen",
                 code="too-few-calls",
             )
         chosen = choose(survey)
@@ -132,7 +135,7 @@ class _Recorder:
             raise Stopped(message, hint="run the command again", code="changed-meanwhile")
         if assembly.scrubber.finds(data.decode()):
             raise Stopped(
-                "a secret is in the target's signature, the smoke's command or a test's name, which a tape keeps",
+                "a secret is in the signature, the smoke's command or a test's name, which a tape keeps",
                 hint="take it out of there, or use a made-up value that appears nowhere else",
                 code="secret",
             )

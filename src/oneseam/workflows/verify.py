@@ -56,7 +56,7 @@ def verify_tape(
 ) -> Verdict:
     """Check one tape, with `overlay` loaded in place of those files, and tell what ran in the compared calls.
 
-    Every overlaid file must load, unless `lenient_overlay`; the target's and those in `watch` always must.
+    Each overlaid file must load, unless `lenient_overlay`; the target's and those in `watch` always must.
     """
     marked = list(dict.fromkeys([tape.function.path, *watch]))
     required = [*marked, *(() if lenient_overlay else overlay)]
@@ -154,6 +154,7 @@ class _Check:
         run, seen = observe(
             self.project,
             setup,
+            audit=self.tape.redacted,
             marked=self.marked,
             whole_files=True,
             conditions=self.conditions,
@@ -207,7 +208,7 @@ class _Check:
         if drifted and python not in ("", tape.python):
             yield f"The tape was recorded on Python {tape.python}, and this smoke ran on {python}."
         if comparison.new_tests:
-            yield f"Not on the tape, so not compared: the calls of {comparison.new_tests:,} new tests or cases."
+            yield f"The calls of {comparison.new_tests:,} new tests or cases are not on the tape."
 
     def _verdict(self, drifts: list[Drift], smoke_passed: bool, notes: list[str]) -> Verdict:
         tape = self.tape

@@ -46,6 +46,8 @@ class Call(NoCall):
             streams = recorder.streams
             if streams.stdout() is not sys.stdout or streams.stderr() is not sys.stderr:
                 streams.follow()
+        except RecursionError:
+            tally.overflowed = True
         except Exception as error:  # the user's program must finish as it would without us
             recorder.note_trouble(error)
 
@@ -62,6 +64,8 @@ class Call(NoCall):
                 recorder.survey.add(self, cls or type(self.result))
             else:
                 self._account(error)
+        except RecursionError:
+            self.tally.overflowed = True
         except Exception as trouble:
             recorder.note_trouble(trouble)
         finally:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from ..values.readers import class_name
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .call import Call
 
     #: A call's test, position, key and ordinal.
@@ -15,10 +19,10 @@ CANDIDATES = 1000
 
 class Survey:
     def __init__(self) -> None:
-        self._paths: dict[tuple[frozenset[object], str], list[Place]] = {}
+        self._paths: dict[tuple[frozenset[object], Any], list[Place]] = {}
 
     def add(self, call: Call, outcome: object) -> None:
-        path = frozenset(call.ran), getattr(outcome, "__name__", "")
+        path = frozenset(call.ran), outcome
         self._paths.setdefault(path, []).append((call.tally.test, call.position, call.key, call.nth))
 
     def clear(self) -> None:
@@ -29,7 +33,8 @@ class Survey:
         paths = list(self._paths.items())
         share = max(CANDIDATES // max(len(paths), 1), 8)
         return [
-            (sorted([*map(str, marks), outcome]), _some(calls, share)) for (marks, outcome), calls in paths
+            (sorted([*map(str, marks), class_name(outcome)]), _some(calls, share))
+            for (marks, outcome), calls in paths
         ]
 
 

@@ -30,6 +30,8 @@ class SuspendedCall(Call):
                 self.tally.paired += outcome * (self.key | 1)
             if self.snapshots:
                 self.snapshots.yielded(self, value)
+        except RecursionError:
+            self.tally.overflowed = True
         except Exception as error:
             recorder.note_trouble(error)
         if current() is self and self.outer:

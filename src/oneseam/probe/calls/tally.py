@@ -21,6 +21,8 @@ class Tally:
         self.keys: dict[int, int] = {}
         #: Sums, so that the order of calls does not matter. `paired` ties each result to its key.
         self.results = self.paired = self.effects = 0
+        #: Whether a call came so close to the recursion limit that it could not be read.
+        self.overflowed = False
         #: Each is a key and an ordinal.
         self.wanted: set[tuple[int, int]] = set(wanted.get("calls", ()))
         #: So many of the first calls are wanted whatever their keys.
@@ -32,6 +34,7 @@ class Tally:
             "test": self.test,
             "calls": self.calls,
             "inputs": sum(key * count for key, count in list(self.keys.items())),
+            "overflows": int(self.overflowed),
             "results": self.results,
             "paired": self.paired,
             "effects": self.effects,

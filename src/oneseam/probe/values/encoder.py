@@ -76,7 +76,9 @@ class Encoder:
         cls = type(value)
         kind = self._vocabulary.kinds[cls]
         reader = kind.reader
-        if reader.mutable and (cls is not FunctionType or is_local(value)):
+        attributes = kind.attributes(value)
+        # A subclass of tuple or str that has attributes can change, and can be part of a cycle.
+        if (reader.mutable or attributes) and (cls is not FunctionType or is_local(value)):
             self.paths[identity(value)] = path
             (self._copies if self._copying else self.objects).append(value)
             if cls is FunctionType:
@@ -85,14 +87,12 @@ class Encoder:
             return self._items(value.copy(), path, depth)
         if cls is dict:
             return self._pairs(list(value.items()), path, depth)
-        attributes = kind.attributes(value)
         if reader.read is None:
             return {kind.tag: self._attributes(attributes, path, depth)}
         self._copying += reader.copies
         content = reader.read(value)
         tree = self._content(content, path, depth)
         self._copying -= reader.copies
-        attributes = {name: part for name, part in attributes.items() if name not in reader.skips}
         if attributes:
             named = tree if type(content) is dict else {"(content)": tree}
             tree = {**named, **self._attributes(attributes, path, depth)}

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from types import GetSetDescriptorType, MemberDescriptorType
 
 from . import libraries, standard
-from .readers import Reader, class_name, mro, namespace, package
+from .readers import Reader, about, class_name, mro, namespace, package
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _READERS = standard.READERS | libraries.READERS
 _WORD = tuple.__itemsize__
-_NOT_SLOTS = ("__dict__", "__weakref__")
+_NOT_SLOTS = ("__dict__", "__weakref__", "__dictoffset__", "__weaklistoffset__", "__vectorcalloffset__")
 
 
 class Kind:
@@ -37,10 +37,11 @@ class Kind:
         self.reader = _adapter(cls, adapters) or _known_reader(cls) or self._fallback(cls)
         #: Whether all of an instance's state is in its `__dict__`.
         self.is_plain = self.reader is _PLAIN and not self._slots
+        self._has_attributes = self.reader.attributes and bool(self.vars or self._slots)
         self.glance = self._glance(cls)
 
     def attributes(self, value: object) -> dict[str, Any]:
-        if not self.reader.attributes:
+        if not self._has_attributes:
             return {}
         found = dict.copy(self.vars(value)) if self.vars else {}
         for name, get in self._slots:
@@ -48,11 +49,18 @@ class Kind:
                 found[name] = get(value)
             except AttributeError:  # never assigned
                 continue
+        for name in self.reader.skips:
+            found.pop(name, None)
         return found
 
     def _fallback(self, cls: type) -> Reader:
-        pointers = len(self._slots) + (cls.__dictoffset__ > 0) + (cls.__weakrefoffset__ > 0)
-        if not cls.__itemsize__ and cls.__basicsize__ <= object.__basicsize__ + pointers * _WORD:
+        pointers = len(self._slots) + sum(
+            about(cls, name) > 0 for name in ("__dictoffset__", "__weakrefoffset__")
+        )
+        if (
+            not about(cls, "__itemsize__")
+            and about(cls, "__basicsize__") <= object.__basicsize__ + pointers * _WORD
+        ):
             return _PLAIN
         return standard.native_reader(cls)
 
@@ -105,11 +113,15 @@ _GLANCES: dict[type, Callable[[Any, int], Iterable[Any]]] = {
 }
 
 
+def _short_name(cls: type) -> str:
+    return f"{package(cls)}.{about(cls, '__name__')}"
+
+
 def _known_reader(cls: type) -> Reader | None:
     # An IntEnum is an enum before it is an int.
     bases = sorted(mro(cls), key=lambda base: package(base) != "enum")
     for base in bases:
-        if reader := _READERS.get(f"{package(base)}.{base.__name__}"):
+        if reader := _READERS.get(_short_name(base)):
             return reader(base, cls)
     for base in bases:
         if reader := _READERS.get(f"{package(base)}.*"):
@@ -118,7 +130,7 @@ def _known_reader(cls: type) -> Reader | None:
 
 
 def _adapter(cls: type, adapters: Mapping[str, str]) -> Reader | None:
-    names = (name for base in mro(cls) for name in (class_name(base), f"{package(base)}.{base.__name__}"))
+    names = (name for base in mro(cls) for name in (class_name(base), _short_name(base)))
     function = next((adapters[name] for name in names if name in adapters), None)
     if function is None:
         return None

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 # Through `type`'s own descriptors, since a metaclass may override any of them.
 mro = vars(type)["__mro__"].__get__
 namespace = vars(type)["__dict__"].__get__
-_module_of = vars(type)["__module__"].__get__
-_qualname_of = vars(type)["__qualname__"].__get__
 #: Unlike `id`, this raises no audit event, each of which would cost a call of the probe's hook.
 identity = object.__hash__
 _STANDARD_FOLDER = sys.modules["os"].__file__.rpartition("os.py")[0]  # type: ignore[union-attr]
@@ -80,9 +78,13 @@ def unseen(blind_spot: str) -> MakeReader:
     return lambda base, cls: Reader(lambda value: Unread(blind_spot), attributes=False)
 
 
+def about(cls: type, name: str) -> Any:
+    return vars(type)[name].__get__(cls)
+
+
 def module_name(cls: type) -> str:
     try:
-        module = _module_of(cls)
+        module = about(cls, "__module__")
     except AttributeError:
         return ""
     return module.replace("__mp_main__", "__main__") if type(module) is str else ""
@@ -101,5 +103,5 @@ def is_standard(cls: type) -> bool:
 def class_name(cls: type) -> str:
     """A name that survives a move into a helper, and the standard library's moves between versions."""
     module = package(cls) if is_standard(cls) else module_name(cls)
-    name: str = _qualname_of(cls).rpartition("<locals>.")[2]
+    name: str = about(cls, "__qualname__").rpartition("<locals>.")[2]
     return name if module in ("builtins", "") else f"{module}.{name}"

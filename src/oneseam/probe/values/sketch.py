@@ -7,7 +7,7 @@ from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from .kinds import Kinds
@@ -23,12 +23,14 @@ BY_VALUE = 2
 
 
 class Sketcher:
-    def __init__(self, kinds: Kinds, places: Places, *, keep_parts: bool) -> None:
+    def __init__(self, kinds: Kinds, places: Places, auditor: Callable[[Any], None] | None = None) -> None:
+        """An `auditor` is shown each object that goes into a fingerprint, to look for named secrets."""
+        self._auditor = auditor
         self._kinds = kinds
         self._places = places
         self._signs = [sign.encode("utf-8", "surrogatepass") for sign in places.signs]
         #: All that went into a fingerprint, for the tool to search for secrets.
-        self.parts: set[object] | None = set() if keep_parts else None
+        self.parts: set[object] | None = set() if auditor else None
 
     def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
         """Scalars from the values and their parts, level by level, until there are about `reach`."""
@@ -42,6 +44,8 @@ class Sketcher:
                 else:
                     kind = kinds[cls]
                     flat.append(kind.name)
+                    if self._auditor:
+                        self._auditor(value)
                     if len(inner) <= reach + 64:
                         inner += kind.glance(value, reach + 8)
             if not inner:

@@ -14,6 +14,7 @@ from .readers import (
     Pairs,
     Reader,
     Unread,
+    about,
     by_name,
     class_name,
     is_standard,
@@ -37,7 +38,7 @@ stored = object.__getattribute__
 
 def native_reader(cls: type) -> Reader:
     """For a class written in C that has no reader of its own."""
-    native = next(base for base in reversed(mro(cls)) if base.__basicsize__ > object.__basicsize__)
+    native = next(base for base in reversed(mro(cls)) if about(base, "__basicsize__") > object.__basicsize__)
     reduce = namespace(native).get("__reduce__") if is_standard(native) else None
 
     def read(value: Any) -> object:
@@ -118,6 +119,8 @@ def _exception(base: Any, cls: type) -> Reader:
     def read(error: Any) -> dict[str, object]:
         cause, context = base.__cause__.__get__(error), base.__context__.__get__(error)
         parts = {"args": base.args.__get__(error), "cause": cause}
+        if type(error) is RecursionError:  # its message depends on which instruction ran out of stack
+            del parts["args"]
         if not base.__suppress_context__.__get__(error):
             parts["context"] = context
         return {name: part for name, part in parts.items() if part is not None}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from os import fsdecode
 
 from ..paths import parse_path, untag
@@ -24,13 +25,14 @@ class Vocabulary:
     def __init__(self, root: str, adapters: Mapping[str, str], redact: Sequence[str]) -> None:
         self.kinds = Kinds(adapters)
         self.places = Places(root)
-        self.sketcher = Sketcher(self.kinds, self.places, keep_parts=False)
+        self.sketcher = Sketcher(self.kinds, self.places)
         #: Every string that was encoded, and its encoding.
         self.texts: dict[str, Any] = {}
         #: The strings that can be a JSON key as they are, and how much each suggests a secret.
         self.names: dict[str, int] = {}
         #: Values that were found under a telling name. The tool replaces them wherever else they are.
         self.secrets: set[str] = set()
+        self._innocent: set[object] = set()
         self._environment: dict[Any, Any] = {}
         paths = [[step for step in parse_path(text) if isinstance(step, str)] for text in redact]
         self._redacted = [path[1:] if path[0] == "args" and path[1:] else path for path in paths if path]
@@ -66,6 +68,20 @@ class Vocabulary:
         """Note a secret in a value that is not being encoded."""
         if type(value) is str or type(value) is bytes:
             self.hide(name, value if isinstance(value, str) else value.decode("latin-1"), name)
+
+    def learn_named(self, holder: Any) -> None:
+        """`learn`, for each of a dict's first items or an object's attributes."""
+        if type(holder) is dict:
+            named = {key: value for key, value in islice(holder.items(), 64) if type(key) is str}
+        else:
+            get_vars = self.kinds[type(holder)].vars
+            named = get_vars(holder) if get_vars else {}
+        if not self._innocent.issuperset(named):
+            for name, value in list(named.items()):
+                if type(name) is not str or self.judge(name) == INNOCENT:
+                    self._innocent.add(name)
+                else:
+                    self.learn(name, value)
 
     def learn_environment(self, environment: dict[Any, Any]) -> None:
         known, self._environment = self._environment, environment

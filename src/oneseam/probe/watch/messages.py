@@ -8,7 +8,7 @@ from os.path import basename
 
 from ..calls.current import HOOKS, current, current_effects
 from ..stand_in import StandIn
-from ..values.readers import class_name, is_standard
+from ..values.readers import class_name, is_standard, module_name
 from ..values.sketch import SCALARS
 from .streams import muted
 
@@ -109,7 +109,7 @@ def _is_plain(value: Any, depth: int = 0) -> bool:
         parts = value.items() if cls is dict else value
         return depth < 6 and all(_is_plain(part, depth + 1) for part in parts)
     simple = ("decimal", "datetime", "pathlib", "uuid", "fractions")
-    return cls in SCALARS or (is_standard(cls) and cls.__module__.startswith(simple))
+    return cls in SCALARS or (is_standard(cls) and module_name(cls).startswith(simple))
 
 
 def _blamed(frame: FrameType, stacklevel: int) -> str:

@@ -173,7 +173,8 @@ class ModuleState:
         if type(key) is str:
             return f"{path}.{key}"
         parts = self._modules.vocabulary.sketcher.flatten((key,), 20)
-        return f"{path}[{', '.join(hex(part) if type(part) is int and part > 2**64 else repr(part) for part in parts)}]"
+        words = [hex(part) if type(part) is int and abs(part) > 2**64 else repr(part) for part in parts]
+        return f"{path}[{', '.join(words)}]"
 
 
 def _is_machinery(key: object) -> bool:

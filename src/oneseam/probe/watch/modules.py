@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..guest import Guest
     from ..values.vocabulary import Vocabulary
 
-#: OWN objects are encoded wherever they are; FOREIGN ones, which can be vast, only where the target names them.
+#: OWN objects are always encoded; FOREIGN ones, which can be vast, only where the target names them.
 IGNORED, MAPPING, COLLECTION, TUPLE, INSTANCE, CLASS, FUNCTION, OWN, FOREIGN = range(9)
 _ROLES: dict[type, int] = {
     **dict.fromkeys((dict, defaultdict, OrderedDict, Counter), MAPPING),

@@ -11,6 +11,7 @@ from stat import S_ISREG
 
 from ..calls.current import current_effects
 from ..stand_in import StandIn
+from ..values.readers import module_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class _Muted(_local):
-    """Set while a thread's writes are already accounted for: by an outer stream, a log record or a warning."""
+    """Set while a thread's writes are accounted for: by an outer stream, a log record or a warning."""
 
     depth = 0
 
@@ -69,7 +70,7 @@ def tap_open_file(value: object) -> bool:
     """Listen to a file that a call can reach. Streams in memory need no tap: their content is read."""
     stream: Any = value
     cls = type(value)
-    if not is_stream(value) or issubclass(cls, (StringIO, BytesIO)) or cls.__module__ not in _FILE_MODULES:
+    if not is_stream(value) or issubclass(cls, (StringIO, BytesIO)) or module_name(cls) not in _FILE_MODULES:
         return False
     try:
         writable = stream.writable()
