@@ -133,3 +133,9 @@ def test_a_damaged_cache_reads_as_missing(project, damage):
 def test_a_cache_that_cannot_be_written_does_not_stop_the_scan(repo, project):
     repo.write({".oneseam": "a file in the folder's place"})
     assert build_graph(project).refs(FIND) == 4
+
+
+def test_a_python_that_prints_as_it_starts(project, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('welcome', end='')\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert build_graph(project).refs(FIND) == 4

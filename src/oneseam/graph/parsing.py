@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from oneseam.graph.facts import Unreadable
-from oneseam.graph.worker import SECONDS_PER_FILE, receive, send
+from oneseam.graph.worker import READY, SECONDS_PER_FILE, receive, send
 from oneseam.project.errors import OneseamError
 
 #: Starting a worker costs about as much as parsing this much.
@@ -58,7 +58,7 @@ def _worker() -> Iterator["subprocess.Popen[bytes]"]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors) as worker:
         try:
             assert worker.stdout
-            if receive(worker.stdout) is None:
+            if READY not in worker.stdout:
                 raise OneseamError(
                     "the parser's process did not start",
                     hint="reinstall oneseam; ONESEAM_DEBUG=1 shows what went wrong",

@@ -11,6 +11,8 @@ import msgspec
 from oneseam.graph.facts import FileFacts, Unreadable
 
 SECONDS_PER_FILE = 60
+#: A line of its own, after anything that the start of Python printed.
+READY = b"oneseam parser ready\n"
 _LENGTH_BYTES = 4
 _PUNCTUATION = (
     *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "Newline", "EmptyLine", "Comment"),
@@ -65,7 +67,10 @@ def serve() -> None:
     gc.set_threshold(200_000)
     _lighten_parser()
     sys.setrecursionlimit(20_000)
-    send(sys.stdout.buffer, msgspec.msgpack.encode(read_source(b"")))  # shows that the parser loads
+    read_source(b"")  # fails now, if it is going to fail on every file
+    sys.stdout.flush()
+    sys.stdout.buffer.write(b"\n" + READY)
+    sys.stdout.buffer.flush()
     while (source := receive(sys.stdin.buffer)) is not None:
         # The only watchdog that can end a parser which is busy in native code.
         faulthandler.dump_traceback_later(SECONDS_PER_FILE, exit=True)
