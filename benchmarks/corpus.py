@@ -67,17 +67,32 @@ def install(name: str, project: RealProject, python: str = sys.executable) -> Pa
     _run("uv", "venv", "--no-project", "-p", python, ".venv", cwd=root)
     if project.needs:
         _run("uv", "pip", "install", "--compile-bytecode", "-p", ".venv", *project.needs, cwd=root)
+    start_repository(root)
+    return root
+
+
+def start_repository(root: Path) -> None:
     _run("git", "init", "-b", "main", cwd=root)
     (root / ".git/info/exclude").write_text(".venv/\n__pycache__/\n.pytest_cache/\n*.egg-info/\n")
     _run("git", "config", "user.name", "oneseam benchmarks", cwd=root)
     _run("git", "config", "user.email", "benchmarks@example.invalid", cwd=root)
     commit(root)
-    return root
 
 
 def commit(root: Path) -> None:
     _run("git", "add", "-A", cwd=root)
     _run("git", "commit", "--allow-empty", "-m", "step", cwd=root)
+
+
+def restore(root: Path) -> None:
+    _run("git", "reset", "--hard", cwd=root)
+    _run("git", "clean", "-fd", cwd=root)
+
+
+def forget(root: Path) -> None:
+    """As oneseam finds a project for the first time."""
+    restore(root)
+    shutil.rmtree(root / ".oneseam", ignore_errors=True)
 
 
 def unpack(requirement: str) -> Path:

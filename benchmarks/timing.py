@@ -13,6 +13,8 @@ from pathlib import Path
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+ONESEAM = Path(sys.executable).with_name("oneseam")
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -46,6 +48,17 @@ def timed(
         peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         samples.append((wall, usage.ru_utime + usage.ru_stime, peak_mb))
     return Timing(*map(statistics.median, zip(*samples, strict=True)))
+
+
+def in_process(call: Callable[[], object], before: Callable[[], object], runs: int = 3) -> float:
+    """The median wall time of a library call. Only the first run pays for imports."""
+    samples = []
+    for _ in range(runs):
+        before()
+        started = time.perf_counter()
+        call()
+        samples.append(time.perf_counter() - started)
+    return statistics.median(samples)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,6 +9,8 @@ import sys
 import textwrap
 from pathlib import Path
 
+SAMPLE = Path(__file__).parents[1] / "sample_repo"
+
 
 class Repo:
     def __init__(self, root):
@@ -19,6 +21,12 @@ class Repo:
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return self
+
+    def copy_sample(self):
+        shutil.copytree(
+            SAMPLE, self.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__", ".*")
+        )
         return self
 
     def read(self, name):

@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from oneseam.project.atomic import write_atomically
+from oneseam.project.errors import BadInput
 from oneseam.project.root import STATE_FOLDER, Project
 
 Stored = TypeVar("Stored")
@@ -38,6 +39,6 @@ def load(project: Project, name: str, kind: type[Stored], inputs: bytes = b"") -
 
 def save(project: Project, name: str, value: object, inputs: bytes = b"") -> None:
     payload = msgspec.msgpack.encode(value)
-    with contextlib.suppress(OSError):  # a read-only project or a full disk only makes the next scan slow
+    with contextlib.suppress(OSError, BadInput):  # a cache that cannot be written only costs time
         sealed = digest(payload, _code_version() + inputs) + payload
         write_atomically(project.state() / name, sealed, durable=False)

@@ -10,16 +10,24 @@ from oneseam.project.errors import BadInput, Stopped
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Write through any symlink, keeping the mode. A cache can skip the wait for the disk."""
     real = Path(os.path.realpath(path))
-    sibling = real.with_name(f".{real.name}.{os.getpid()}.oneseam-tmp")
+    # The same name each time, so that the next write clears up after a kill. A cache is written with no lock.
+    sibling = real.with_name(f".{real.name}.{'oneseam' if durable else os.getpid()}.tmp")
     try:
-        with sibling.open("wb") as stream:
+        sibling.unlink(missing_ok=True)
+        with sibling.open("xb") as stream:
+            if real.exists():
+                sibling.chmod(stat.S_IMODE(real.stat().st_mode))
             stream.write(data)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        if real.exists():
-            sibling.chmod(stat.S_IMODE(real.stat().st_mode))
         sibling.replace(real)
+    except OSError as error:
+        raise BadInput(
+            f"cannot write {path}: {error.strerror}",
+            hint="nothing was changed; check the free space and the folder's permissions",
+            code="system",
+        ) from None
     finally:
         sibling.unlink(missing_ok=True)
 

@@ -54,8 +54,8 @@ class Project:
         folder = self.root.joinpath(STATE_FOLDER, *parts)
         folder.mkdir(parents=True, exist_ok=True)
         ignore = self.root / STATE_FOLDER / ".gitignore"
-        if not ignore.exists() or not ignore.stat().st_size:
-            ignore.write_text("*\n")
+        if not ignore.exists() or ignore.read_bytes() != b"*\n":
+            ignore.write_bytes(b"*\n")
         return folder
 
     def read(self, path: str) -> bytes:

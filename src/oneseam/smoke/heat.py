@@ -75,6 +75,7 @@ def _run(project: Project, argv: Sequence[str], files: Sequence[str], inputs: st
 def _write_coverage(project: Project, run: SmokeRun, destination: Path) -> None:
     from coverage import CoverageData
 
+    files = {path: os.path.realpath(project.root / path) for path in run.loaded}
     places: dict[str, tuple[str, int]] = {}
     # Built in memory: on disk, each test's context would be a transaction of its own.
     data = CoverageData(no_disk=True)
@@ -85,7 +86,7 @@ def _write_coverage(project: Project, run: SmokeRun, destination: Path) -> None:
             for mark in marks:
                 if mark not in places:
                     number, _, path = mark.partition(" ")
-                    places[mark] = os.path.realpath(project.root / path), int(number)
+                    places[mark] = files.get(path) or str(project.root / path), int(number)
                 file, line = places[mark]
                 lines[file].append(line)
             data.set_context(test.encode(errors="backslashreplace").decode())

@@ -77,8 +77,8 @@ def _choose(project: Project, smoke: Sequence[str]) -> tuple[Target, list[str]]:
     function = require_pick(ranking)
     pick, *others = ranking.candidates
     why = [
-        f"{pick.refs:,} refs × {pick.hits:,} hits scores {pick.score:,}, the most of any function with a seam "
-        f"worth extracting. It has {pick.lines} lines and complexity {pick.complexity}."
+        f"{pick.refs:,} refs × {pick.hits:,} hits scores {pick.score:,}, the most of any function "
+        f"with a seam. It has {pick.lines} lines and complexity {pick.complexity}."
     ]
     why += [f"The runner-up, {other.target}, scores {other.score:,}." for other in others[:1]]
     if hotter := [other for other in ranking.passed_over if other.score > pick.score]:

@@ -24,7 +24,7 @@ SHOWN_DRIFTS = 10
 @json_option
 @timeout_option
 def command(target: str | None, as_json: bool, timeout: float | None) -> int:
-    """Print, as Markdown, one function, its best seams, the rules, any drift and the command to check with."""
+    """Print one function, its best seams, the rules, any drift and the command to check with."""
     from oneseam.workflows.brief import brief
 
     with working(timeout=timeout) as project:
