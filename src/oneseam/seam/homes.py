@@ -15,7 +15,7 @@ from oneseam.seam.marks import Kind
 from oneseam.seam.model import RefusalCode, Refused, Surroundings
 from oneseam.seam.source import Source, bound_by
 from oneseam.seam.subject import Subject, subject_of
-from oneseam.seam.syntax import last_name, statements_in, walk
+from oneseam.seam.syntax import children, last_name, statements_in, walk
 
 
 class Home(Enum):
@@ -55,6 +55,19 @@ def first_parameter(function: Function) -> str:
 
 def _decorators(definition: Function | ast.ClassDef) -> set[str]:
     return set(map(last_name, definition.decorator_list))
+
+
+def calls_nothing(node: ast.AST) -> bool:
+    """Whether running this statement, as the module loads, is sure not to reach the function."""
+    if isinstance(node, Function | ast.ClassDef):
+        if not {last_name(each) for each in node.decorator_list} <= INERT_DECORATORS:
+            return False
+        if isinstance(node, ast.ClassDef):
+            return not node.keywords and all(map(calls_nothing, [*node.bases, *node.body]))
+        return calls_nothing(node.args)
+    if isinstance(node, ast.stmt) and not isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Pass):
+        return False
+    return not isinstance(node, ast.Call | ast.Yield | ast.Await) and all(map(calls_nothing, children(node)))
 
 
 @functools.lru_cache(maxsize=8)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from oneseam.project.errors import BadInput
 from oneseam.project.target import Function, parse_source
 from oneseam.seam.block import Block
+from oneseam.seam.homes import calls_nothing
 from oneseam.seam.source import Splice
 from oneseam.seam.subject import Subject
 from oneseam.seam.syntax import last_line
@@ -84,16 +85,38 @@ class Layout:
         )
         return (start, end) if is_argument else (source.text.rindex("(", 0, start), closing.end())
 
-    def below_method(self, method: Subject, helper: str) -> Splice:
-        source = self.source
-        at = source.offset(source.comments_below(_namesakes(method.siblings, method.function)[-1]) + 1)
-        unended = source.text[at - 1] not in "\r\n"
-        return Splice(at, at, source.newline * (1 + unended) + helper)
+    def placed(self, helper: str, method: Subject | None) -> Splice:
+        """Callers first, helpers after; but always before anything that could call the function."""
+        if method:
+            return self._after_run(method.siblings, method.function, helper, blank_lines=1)
+        top = self.subject.path[0]
+        body = self.source.tree.body
+        if isinstance(top, Function) and all(map(calls_nothing, _namesakes(body, top))):
+            return self._after_run(body, top, helper, blank_lines=2)
+        return self._above(_namesakes(body, top)[0], helper)
 
-    def above_top_level(self, helper: str) -> Splice:
-        """Before the module's statement that holds the function, which is before anything can call it."""
+    def _after_run(
+        self, suite: list[ast.stmt], function: Function, helper: str, *, blank_lines: int
+    ) -> Splice:
+        """At the end of the function's section: before a decorator, a comment or any other statement."""
         source = self.source
-        line = source.top_of(_namesakes(source.tree.body, self.subject.path[0])[0])
+        last = _namesakes(suite, function)[-1]
+        for following in suite[suite.index(last) + 1 :]:
+            plain = (
+                isinstance(following, Function) and not following.decorator_list and calls_nothing(following)
+            )
+            if not plain or any(
+                map(source.is_comment, range(source.comments_below(last) + 1, following.lineno))
+            ):
+                break
+            last = following
+        at = source.offset(source.comments_below(last) + 1)
+        unended = source.text[at - 1] not in "\r\n"
+        return Splice(at, at, source.newline * (blank_lines + unended) + helper)
+
+    def _above(self, statement: ast.stmt, helper: str) -> Splice:
+        source = self.source
+        line = source.top_of(statement)
         gap = sum(1 for _ in itertools.takewhile(str.isspace, source.lines[: line - 1][::-1]))
         blank_lines = 2 - gap if line - 1 > gap else 0
         at = source.offset(line)

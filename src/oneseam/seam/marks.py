@@ -145,6 +145,14 @@ def _looks_up_the_stack(source: Source, node: ast.AST) -> bool:
 
 
 def _class_tie(subject: Subject, node: ast.AST) -> Kind | None:
+    kind = _class_syntax(subject, node)
+    ancestry = subject.ancestry(node) if kind else ()
+    in_inner_class = any(isinstance(above, ast.ClassDef) and below in above.body for above, below in ancestry)
+    in_class = any(isinstance(each, ast.ClassDef) for each in subject.scopes)
+    return kind if in_class and not in_inner_class else None
+
+
+def _class_syntax(subject: Subject, node: ast.AST) -> Kind | None:
     if isinstance(node, ast.Name) and node.id == "super":
         call = subject.parents[node]
         return None if isinstance(call, ast.Call) and call.args and call.func is node else Kind.SUPER
@@ -155,7 +163,7 @@ def _class_tie(subject: Subject, node: ast.AST) -> Kind | None:
     else:
         names = names_spelt(node)
     tied = any(is_mangled(name) for name in names) or (isinstance(node, ast.Name) and node.id == "__class__")
-    return Kind.CLASS if tied and any(isinstance(each, ast.ClassDef) for each in subject.scopes) else None
+    return Kind.CLASS if tied else None
 
 
 def is_mangled(name: str) -> bool:

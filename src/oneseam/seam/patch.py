@@ -4,13 +4,13 @@ import ast
 from collections.abc import Mapping
 from functools import cached_property
 
-from oneseam.project.target import Function, first_line
+from oneseam.project.target import first_line
 from oneseam.seam.annotations import can_be_evaluated
 from oneseam.seam.block import Block, Pause
 from oneseam.seam.calls import HelperCall
 from oneseam.seam.homes import (
-    INERT_DECORATORS,
     Home,
+    calls_nothing,
     first_parameter,
     method_around,
     owner_of,
@@ -24,11 +24,9 @@ from oneseam.seam.selection import definitions_of
 from oneseam.seam.source import Source
 from oneseam.seam.subject import subject_of
 from oneseam.seam.syntax import (
-    children,
     is_constant,
     is_string,
     last_line,
-    last_name,
     parameters,
     same,
     type_parameters,
@@ -177,16 +175,3 @@ class Patch:
 def _text(source: Source, statement: ast.stmt) -> tuple[int, int | None, list[str]]:
     lines = source.lines[first_line(statement) - 1 : last_line(statement)]
     return statement.col_offset, statement.end_col_offset, lines
-
-
-def calls_nothing(node: ast.AST) -> bool:
-    """Whether running this statement, as the module loads, is sure not to reach the function."""
-    if isinstance(node, Function | ast.ClassDef):
-        if not {last_name(each) for each in node.decorator_list} <= INERT_DECORATORS:
-            return False
-        if isinstance(node, ast.ClassDef):
-            return not node.keywords and all(map(calls_nothing, [*node.bases, *node.body]))
-        return calls_nothing(node.args)
-    if isinstance(node, ast.stmt) and not isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Pass):
-        return False
-    return not isinstance(node, ast.Call | ast.Yield | ast.Await) and all(map(calls_nothing, children(node)))

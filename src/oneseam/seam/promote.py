@@ -9,11 +9,10 @@ from typing import NamedTuple, NoReturn
 
 from oneseam.project.target import Function
 from oneseam.seam.accesses import Mode, accesses
-from oneseam.seam.homes import INERT_DECORATORS
+from oneseam.seam.homes import calls_nothing
 from oneseam.seam.imports import Imported, all_imports, imports_in, names_file
 from oneseam.seam.marks import Kind, marks_of
 from oneseam.seam.model import Refusal, RefusalCode, Refused
-from oneseam.seam.patch import calls_nothing
 from oneseam.seam.proof import refusal_of
 from oneseam.seam.source import Source, read
 from oneseam.seam.subject import subject_of
@@ -72,9 +71,7 @@ def _refuse(code: RefusalCode, node: object, reason: str) -> NoReturn:
 def movable_function(file: File, name: str) -> Function:
     match file.source.bindings.get(name, []):
         case [ast.FunctionDef() | ast.AsyncFunctionDef() as function] if function in file.body:
-            if {last_name(each) for each in function.decorator_list} <= INERT_DECORATORS and calls_nothing(
-                function
-            ):
+            if calls_nothing(function):
                 return function
             _refuse(
                 RefusalCode.NOT_MOVABLE, function, f"defining {name} runs code, which would run elsewhere"

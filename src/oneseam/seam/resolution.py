@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from oneseam.project.target import Function, first_line
+from oneseam.seam.accesses import loop_variables
 from oneseam.seam.effects import Names
 from oneseam.seam.inline import fail
 from oneseam.seam.subject import Subject
-from oneseam.seam.syntax import last_line, type_parameters
+from oneseam.seam.syntax import Comprehension, last_line, type_parameters
 
 _IMPLICIT = {"__class__", "__classdict__", "super"}
 
@@ -58,6 +59,9 @@ def resolution_of(subject: Subject) -> Resolution:
     symbols = table.get_symbols()
     # `is_global` takes any table that happens to be called "top" for the module's.
     own = frozenset(symbol.get_name() for symbol in symbols if _is_local(table, symbol))
+    # From Python 3.12 on, a function's table lists the variables of its comprehensions too.
+    comprehensions = (node for node in subject.nodes if isinstance(node, Comprehension))
+    own -= {name for each in comprehensions for name in loop_variables(each)} - subject.locals
     return Resolution(
         frozenset(symbol.get_name() for symbol in symbols if symbol.is_parameter()),
         own,

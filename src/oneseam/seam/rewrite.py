@@ -51,8 +51,7 @@ class Rewrite:
         ]
 
     def apply(self) -> bytes:
-        helper, layout = self._header() + self._body(), self.layout
-        placed = layout.below_method(self.method, helper) if self.method else layout.above_top_level(helper)
+        placed = self.layout.placed(self._header() + self._body(), self.method)
         return self.source.rewritten([placed, *map(self._call_site, range(len(self.likeness.blocks)))])
 
     def _fresh(self, word: str) -> str:
