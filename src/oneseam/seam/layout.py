@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from oneseam.project.errors import BadInput
 from oneseam.project.target import Function, parse_source
@@ -86,33 +86,35 @@ class Layout:
         return (start, end) if is_argument else (source.text.rindex("(", 0, start), closing.end())
 
     def placed(self, helper: str, method: Subject | None) -> Splice:
-        """Callers first, helpers after; but always before anything that could call the function."""
+        """At the end of a section of definitions, and always before anything that could call the function."""
         if method:
-            return self._after_run(method.siblings, method.function, helper, blank_lines=1)
-        top = self.subject.path[0]
-        body = self.source.tree.body
-        if isinstance(top, Function) and all(map(calls_nothing, _namesakes(body, top))):
-            return self._after_run(body, top, helper, blank_lines=2)
-        return self._above(_namesakes(body, top)[0], helper)
+            start, end = method.function.lineno, last_line(method.function)
+            ends = self._section_ends(method.siblings)
+            nearest = min(ends, key=lambda line: line - end if line >= end else start - line)
+            return self._below(nearest, helper, blank_lines=1)
+        body, top = self.source.tree.body, self.subject.path[0]
+        namesakes = _namesakes(body, top)
+        if isinstance(top, Function) and all(map(calls_nothing, namesakes)):
+            return self._below(next(self._section_ends(body[body.index(top) :])), helper, blank_lines=2)
+        return self._above(namesakes[0], helper)
 
-    def _after_run(
-        self, suite: list[ast.stmt], function: Function, helper: str, *, blank_lines: int
-    ) -> Splice:
-        """At the end of the function's section: before a decorator, a comment or any other statement."""
-        source = self.source
-        last = _namesakes(suite, function)[-1]
-        for following in suite[suite.index(last) + 1 :]:
-            plain = (
-                isinstance(following, Function) and not following.decorator_list and calls_nothing(following)
-            )
-            if not plain or any(
-                map(source.is_comment, range(source.comments_below(last) + 1, following.lineno))
-            ):
-                break
-            last = following
-        at = source.offset(source.comments_below(last) + 1)
-        unended = source.text[at - 1] not in "\r\n"
-        return Splice(at, at, source.newline * (blank_lines + unended) + helper)
+    def _section_ends(self, suite: Sequence[ast.stmt]) -> Iterator[int]:
+        """The last line of each run of definitions. A decorator, a comment or other code starts a new one."""
+        for statement, following in itertools.pairwise([*suite, None]):
+            if not isinstance(statement, Function):
+                continue
+            end = self.source.comments_below(statement)
+            if isinstance(following, Function):
+                commented = any(map(self.source.is_comment, range(end + 1, following.lineno)))
+                plain = not following.decorator_list and calls_nothing(following) and not commented
+                if plain or following.name == statement.name:
+                    continue
+            yield end
+
+    def _below(self, line: int, helper: str, *, blank_lines: int) -> Splice:
+        at = self.source.offset(line + 1)
+        unended = self.source.text[at - 1] not in "\r\n"
+        return Splice(at, at, self.source.newline * (blank_lines + unended) + helper)
 
     def _above(self, statement: ast.stmt, helper: str) -> Splice:
         source = self.source

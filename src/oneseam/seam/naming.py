@@ -37,6 +37,11 @@ def helper_name(likeness: Likeness, surroundings: Surroundings) -> str:
     )
 
 
+def is_vague(name: str) -> bool:
+    """Whether no better name was found than one that would fit any code."""
+    return not {"step", "qualifies"}.isdisjoint(words_in(name))
+
+
 def operand_names(likeness: Likeness) -> list[str]:
     return [_operand_name(likeness.blocks[0], column) for column in likeness.operands]
 

@@ -12,7 +12,7 @@ from oneseam.seam.effects import NOTHING
 from oneseam.seam.extract import guarded
 from oneseam.seam.homes import choose_home
 from oneseam.seam.model import ALONE, Refusal, Refused, RefusedSeam, Seam, SeamList, Selection, Surroundings
-from oneseam.seam.naming import helper_name, operand_names
+from oneseam.seam.naming import helper_name, is_vague, operand_names
 from oneseam.seam.repeats import Likeness, shape_of
 from oneseam.seam.selection import (
     definitions_of,
@@ -58,11 +58,16 @@ def find_seams(
     outcomes = list(_outcomes(source, qualname, lines_run, surroundings))
     found = [each for each in outcomes if isinstance(each, _Found)]
     found.sort(key=lambda each: (each.traits.does_io, -each.appraisal.score))
+    named = [
+        (_seam(each, lines_run, surroundings), each.appraisal.score)
+        for each in _distinct(found, lambda each: each.likeness.blocks)
+    ]
+    # What cannot be given a telling name is seldom one job.
+    named.sort(key=lambda pair: (pair[0].does_io, -pair[1] * (0.5 if is_vague(pair[0].name) else 1)))
     declined = [each for each in outcomes if isinstance(each, _Declined)]
     declined.sort(key=lambda each: -each.traits.complexity / len(each.blocks[0].nodes))
-    kept = _distinct(found, lambda each: each.likeness.blocks)
     return SeamList(
-        tuple(_seam(each, lines_run, surroundings) for each in kept),
+        tuple(seam for seam, _ in named),
         tuple(
             RefusedSeam(_selection(each.blocks), each.refusal)
             for each in _distinct(declined, lambda each: each.blocks)

@@ -11,6 +11,7 @@ from oneseam.seam.traits import traits_of, traits_of_all, variable_of
 from oneseam.seam.words import telling
 
 _PARSING = {"match", "search", "split", "partition", "group", "groups", "loads", "strptime"}
+_TELLING_CALLS = {"wrap": "wrap", "sorted": "sort", "ljust": "pad", "rjust": "pad", "zfill": "pad"}
 _CLEANING = {"strip", "lstrip", "rstrip", "lower", "upper", "replace", "sub", "decode", "encode"}
 
 
@@ -107,6 +108,9 @@ def verb_for(block: Block, name: str) -> str:
         return "find"
     if _PARSING.intersection(calls):
         return "parse"
+    called = (last_name(node) for node in walk(values) if isinstance(node, ast.Call))
+    if verb := next((_TELLING_CALLS[each] for each in called if each in _TELLING_CALLS), None):
+        return verb
     if len(values) > 1 and not added and all(map(_is_fixed, values)):
         return "choose"
     return (
