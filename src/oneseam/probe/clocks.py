@@ -9,9 +9,10 @@ from __future__ import annotations
 import sys
 import time
 import warnings
-from _thread import get_ident
+from _thread import _local, get_ident
 from gc import get_referents
 
+from .calls.tally import UNORDERED
 from .pins import NEARBY, project_is_calling
 from .stand_in import StandIn
 
@@ -28,16 +29,35 @@ _REAL = {"time": time.time_ns, "monotonic": time.monotonic_ns, "perf_counter": t
 _localtime = time.localtime
 
 
+class _Stream:
+    """One clock, as one test or thread sees it."""
+
+    def __init__(self, test: str, clock: str, served: list[int], shift: int) -> None:
+        self.test, self.clock = test, clock
+        self._served = served
+        #: How far it is from the real clock.
+        self.shift = shift
+        self.taken: list[int] = []
+
+    def read(self, real: int) -> int:
+        if len(self.taken) < len(self._served):
+            self.shift = self._served[len(self.taken)] - real
+        if len(self.taken) < MAX_READINGS:
+            self.taken.append(real + self.shift)
+        return real + self.shift
+
+
 class Clocks:
     def __init__(self, guest: Guest, test_name: Callable[[], str]) -> None:
         self._guest = guest
         self._test_name = test_name
         self._served: dict[str, dict[str, list[int]]] = guest.plan["readings"]
         self._main = get_ident()
-        #: By test and clock: how far the served clock is from the real one.
-        self._shifts: dict[tuple[str, str], int] = {}
+        self._streams: dict[tuple[str, str], _Stream] = {}
+        #: Other threads run in no fixed order, so each is served the same readings from the start.
+        self._threads = _local()
+        self._every_stream: list[_Stream] = []
         self._originals: list[tuple[dict[str, Any], str, object]] = []
-        self.readings: dict[str, dict[str, list[int]]] = {}
         if "clock" in guest.plan["pins"]:
             self._patch_time()
             guest.imports.after("datetime", self._patch_datetime)
@@ -49,15 +69,25 @@ class Clocks:
 
     def read(self, clock: str) -> int:
         test, real = self._test_name(), _REAL[clock]() // 1000 * 1000
-        taken = self.readings.setdefault(test, {}).setdefault(clock, [])
-        served = self._served.get(test, {}).get(clock, ())
-        on_main = get_ident() == self._main
-        if on_main and len(taken) < len(served):
-            self._shifts[test, clock] = served[len(taken)] - real
-        now = real + self._shifts.get((test, clock), self._shifts.get(("", clock), 0))
-        if on_main and len(taken) < MAX_READINGS:
-            taken.append(now)
-        return now
+        if get_ident() == self._main:
+            return self._stream(self._streams, test, clock).read(real)
+        if clock == "time" and "thread-clock" in self._guest.plan["pins"]:
+            return self._stream(vars(self._threads), UNORDERED, clock).read(real)
+        return real + self._shift(test, clock)
+
+    def report(self) -> list[tuple[str, str, list[int]]]:
+        return [(stream.test, stream.clock, stream.taken) for stream in self._every_stream]
+
+    def _stream(self, streams: dict[Any, _Stream], test: str, clock: str) -> _Stream:
+        if (test, clock) not in streams:
+            served = self._served.get(test, {}).get(clock, [])
+            streams[test, clock] = _Stream(test, clock, served, self._shift("", clock))
+            self._every_stream.append(streams[test, clock])
+        return streams[test, clock]
+
+    def _shift(self, test: str, clock: str) -> int:
+        stream = self._streams.get((test, clock)) or self._streams.get(("", clock))
+        return stream.shift if stream else 0
 
     def _replace(self, namespace: dict[str, Any], name: str, replacement: object) -> None:
         self._originals.append((namespace, name, namespace[name]))

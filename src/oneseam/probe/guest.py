@@ -71,9 +71,13 @@ class Guest:
         return self._project_files[file]
 
     def publish(self, name: str, value: object) -> None:
-        """Give instrumented code a name that shows in neither its `locals()` nor its `globals()`."""
+        """Give instrumented code a name that shows in none of `locals()`, `globals()` and `dir(builtins)`."""
         self._published[name] = value
         setattr(builtins, name, value)
+        vars(builtins)["__dir__"] = self._builtin_names
+
+    def _builtin_names(self) -> list[str]:
+        return [name for name in vars(builtins) if name not in self._published and name != "__dir__"]
 
     def expect_report(self) -> None:
         """Leave an empty report now, so that the tool can tell if this process dies without writing it."""

@@ -52,9 +52,7 @@ class Recorder(Job):
         self.survey = Survey() if plan["survey"] else None
         self.vocabulary = vocabulary = Vocabulary(guest.root, plan["adapters"], plan["redact"])
         auditor = vocabulary.learn_named if plan["audit"] else None
-        self.inputs, self.outcomes, self.states = (
-            Sketcher(vocabulary.kinds, vocabulary.places, auditor) for _ in range(3)
-        )
+        self.sketcher = Sketcher(vocabulary.kinds, vocabulary.places, auditor)
         self._telling = {name for name in plan["parameters"] if vocabulary.judge(name) != INNOCENT}
         self._cases = Cases(guest) if plan["cases"] else None
         self.needs_attention = bool(self.survey or self._telling or self._cases)
@@ -67,14 +65,14 @@ class Recorder(Job):
         self._system: System | None = None
         self._main: int | None = None if "--multiprocessing-fork" in sys.argv else get_ident()
         self._begin()
-        Messages(guest.imports, self.states)
+        Messages(guest.imports, self.sketcher)
         guest.imports.after("tempfile", mark_temporary_names)
         guest.test.on_enter.append(self._enter_test)
         if plan["only_tests"] is not None:
             run_only(guest, plan["only_tests"], self._name_on_tape)
         guest.publish(HOOKS, self._hooks)
         guest.publish(CURRENT, current)
-        for number in range(len(plan["marked"])):
+        for number in range(max(len(plan["marked"]), 1)):
             guest.publish(_condition_name(number), _conditions_of(number))
 
     def _begin(self) -> None:
@@ -111,7 +109,9 @@ class Recorder(Job):
             UNORDERED if thread != self._main else self._preparation() if among_tests else self._test_name()
         )
         if (test, thread) not in self._all_tallies:
-            self._all_tallies[test, thread] = Tally(test, self._plan["wanted"].get(test, {}))
+            self._all_tallies[test, thread] = Tally(
+                test, self._plan["wanted"].get(test, {}), self._plan["audit"]
+            )
         if not among_tests:
             self.tallies[thread] = self._all_tallies[test, thread]
         return self._all_tallies[test, thread]
@@ -143,19 +143,18 @@ class Recorder(Job):
     def report(self) -> object:
         for call in self._hooks.unfinished():
             call.__exit__(None, None, None)
-        self.vocabulary.learn_environment(dict(os.environ))
+        self.vocabulary.learn_environment()
         return {
             "worker": os.environ.get("PYTEST_XDIST_WORKER", ""),
             "tallies": [tally.report() for tally in list(self._all_tallies.values())],
             "paths": self.survey.report() if self.survey else [],
             "taken": self.taken,
-            "readings": self._clocks.readings,
+            "readings": self._clocks.report(),
             "blind_spots": self.blind_spots,
             "hazards": self._hazards,
             "trouble": self._trouble,
             "secrets": self.vocabulary.secrets,
             "texts": list(self.vocabulary.texts),
-            "sketched": [sketcher.texts() for sketcher in (self.inputs, self.outcomes, self.states)],
         }
 
     def forked(self) -> None:

@@ -49,7 +49,9 @@ class Assembly:
         """All that was found to vary. While another repeat adds to it, there may be more."""
         paths = {(kept.taken.place, *item) for kept in self._kept for item in kept.call.volatile.items()}
         sums = {(test, tally) for test, tally in self.tallies.items() if self._sum_varies(test)}
-        return frozenset({*paths, *sums})
+        # Threads that change shared state can agree twice by luck.
+        racy = {kept.call.key for kept in self._kept if kept.call.test == UNORDERED and _mutates(kept.call)}
+        return frozenset({*paths, *sums, *racy})
 
     def tape(
         self, header: Header, chosen: Sequence[Place], readings: dict[str, dict[str, list[int]]]
@@ -82,14 +84,16 @@ class Assembly:
             self._seen[taken] = comparable(taken.seen, self.scrubber, self._choices)
         return self._seen[taken]
 
-    def _sums_with_secrets(self) -> set[str]:
+    def _sums_with_secrets(self) -> set[tuple[str, str]]:
+        """Each is a test and one of its checksums."""
         capture = self._runs[0]
-        found = {part for part, texts in capture.sketched.items() if self.scrubber.finds("\0".join(texts))}
+        found = {name for name, texts in capture.sketched.items() if self.scrubber.finds("\0".join(texts))}
         # A short secret, or a number, is known only by where it is.
         for taken in capture.taken if capture.secrets else ():
             for section, tree in taken.seen.items():
                 if "$redacted" in spell(tree):
-                    found |= {"inputs", "effects"} if section == "args" else {"results", "effects"}
+                    parts = ("inputs" if section == "args" else "results", "effects")
+                    found.update((taken.place.test, part) for part in parts)
         return found
 
     def _steady(self, test: str, part: str, runs: Sequence[Observation]) -> str | None:
@@ -105,13 +109,13 @@ class Assembly:
 
     def _tally(self, test: str) -> Tally:
         every = [self._survey, *self._runs]
-        keyed = "inputs" not in self._secret_sums
+        keyed = (test, "inputs") not in self._secret_sums
         if not self._steady(test, "calls", every) or self._overflows(test):
             return Tally(None, keyed=keyed)
         inputs = self._steady(test, "inputs", every) if keyed else None
         loosened = self._choices != Choices()
         results, effects = (
-            None if loosened or name in self._secret_sums else self._steady(test, part, self._runs)
+            None if loosened or (test, name) in self._secret_sums else self._steady(test, part, self._runs)
             for name, part in (("results", "paired" if inputs else "results"), ("effects", "effects"))
         )
         return Tally(self._survey.calls(test), inputs, results, effects, keyed=bool(inputs))
@@ -207,6 +211,10 @@ class Assembly:
             left = [t.calls - in_full[test] for test, t in partly.items() if t.calls and not getattr(t, part)]
             if left:
                 yield f"the {part} of {sum(left):,} calls that are not compared in full"
+
+
+def _mutates(call: Call) -> bool:
+    return "after" in call.seen or "globals" in call.seen
 
 
 def _tape_order(kept: _Kept) -> tuple[str, int, str]:

@@ -9,9 +9,10 @@ from oneseam.tape.drifts import call_differences, drift_of
 from oneseam.tape.loosen import loosen
 from oneseam.tape.matching import match
 from oneseam.tape.model import Call, Tally, Tape
-from oneseam.tape.observation import Observation, Taken, scrubber_for
+from oneseam.tape.observation import Observation, Taken
 from oneseam.tape.scrub import REDACTED, Scrubber
 from oneseam.tape.showing import show_arguments
+from oneseam.tape.trees import differences
 from oneseam.tape.verdict import Drift, DriftKind
 
 _SUM_KINDS: dict[str, DriftKind] = {"inputs": "inputs", "results": "value", "effects": "mutation"}
@@ -25,6 +26,7 @@ class Comparison:
     by_checksum: int
     #: Tests that call the target now, and are not on the tape.
     new_tests: int
+    secrets: frozenset[str]
 
 
 def compare(tape: Tape, run: Observation) -> Comparison:
@@ -34,7 +36,7 @@ def compare(tape: Tape, run: Observation) -> Comparison:
 class _Comparer:
     def __init__(self, tape: Tape, run: Observation) -> None:
         self._tape, self._run = tape, run
-        self._scrubber = scrubber_for([run])
+        self._scrubber = Scrubber({*run.secrets, *(self._revealed() if tape.redacted else ())})
         # Something that only this machine holds secret must not turn a clean tape red.
         self._for_comparing = self._scrubber if tape.redacted else Scrubber(())
 
@@ -54,7 +56,20 @@ class _Comparer:
         in_full = Counter(call.test for call in tape.sample)
         summed = [(test, tally) for test, tally in tape.tallies.items() if tally.results or tally.effects]
         by_checksum = sum(max(run.calls(test) - in_full[test], 0) for test, _ in summed)
-        return Comparison(drifts, compared, by_checksum, len(set(run.tallies) - set(tape.tallies)))
+        return Comparison(
+            drifts, compared, by_checksum, len(set(run.tallies) - set(tape.tallies)), self._scrubber.secrets
+        )
+
+    def _revealed(self) -> Iterator[str]:
+        """What the arguments hold where the tape's are redacted: a drifted run may never get to name it."""
+        tape = self._tape
+        partners = match(tape.sample, self._run.taken, tape.tallies, lambda call, taken: 0)
+        for call, partner in zip(tape.sample, partners, strict=True):
+            for each in differences(call.seen["args"], partner.seen["args"]) if partner else ():
+                if isinstance(each.old, str) and isinstance(each.new, str) and each.old.count(REDACTED) == 1:
+                    before, _, after = each.old.partition(REDACTED)
+                    if each.new.startswith(before) and each.new.endswith(after):
+                        yield each.new.removeprefix(before).removesuffix(after)
 
     def _now(self, call: Call, taken: Taken, scrubber: Scrubber) -> Seen:
         return loosen(comparable(taken.seen, scrubber, self._tape.choices), call.volatile)

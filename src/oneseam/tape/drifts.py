@@ -21,7 +21,7 @@ _KINDS: dict[str, DriftKind] = {
     "sent": "inputs",
     "raised": "exception",
     "files": "file",
-    **dict.fromkeys(("after", "paused", "detached", "globals", "process"), "mutation"),
+    **dict.fromkeys(("after", "paused", "detached", "globals", "environment", "process"), "mutation"),
     **dict.fromkeys(("stdout", "stderr", "written", "warnings", "logs", "reached"), "output"),
 }
 

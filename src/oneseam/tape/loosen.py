@@ -10,8 +10,20 @@ from oneseam.tape.trees import spell, type_of
 Path = tuple[str | int | None, ...]
 #: The parts of a call, in the order in which drifts are reported.
 SECTIONS = (
-    *("args", "raised", "result", "yields", "sent", "after", "paused", "globals", "process"),
-    *("stdout", "stderr", "written", "warnings", "logs", "files", "reached", "aliases", "detached"),
+    *("args", "raised", "result", "yields", "sent", "after", "paused", "globals"),
+    *(
+        "environment",
+        "process",
+        "stdout",
+        "stderr",
+        "written",
+        "warnings",
+        "logs",
+        "files",
+        "reached",
+        "aliases",
+        "detached",
+    ),
 )
 NOTHING = "nothing"
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e[-+]?\d+)?")

@@ -10,6 +10,8 @@ from oneseam.tape.statements import lines_matching
 #: 1: the first.
 FORMAT = 1
 MIN_CALLS = 3
+#: What a recording holds steady, unless the smoke then fails.
+PINS = ("random", "uuid", "clock", "thread-clock")
 
 #: A value as the probe encodes it: JSON, in which an object whose only key starts with "$" is a typed value.
 Tree = Any
@@ -68,7 +70,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     blind_spots: tuple[str, ...] = ()
     #: Any of "deletes", "writes-outside", "network" and "processes".
     effects: tuple[str, ...] = ()
-    #: What is held steady for the smoke: any of "random", "uuid" and "clock".
+    #: What is held steady for the smoke: any of PINS.
     pins: tuple[str, ...] = ()
     #: Parametrized tests whose cases count as one test, because their ids vary or hold a secret.
     merged: tuple[str, ...] = ()

@@ -46,8 +46,8 @@ class Observation:
     #: Why some call could not be read.
     trouble: set[str] = field(default_factory=set)
     secrets: set[str] = field(default_factory=set)
-    #: The text that went into the checksums of "inputs", "results" and "effects".
-    sketched: dict[str, set[str]] = field(default_factory=dict)
+    #: From an audit: by test and checksum, the text that went into it.
+    sketched: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def checksum(self, test: str, part: str) -> str:
         total = self.tallies.get(test, {}).get(part, 0)
@@ -82,20 +82,18 @@ def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
             total = seen.tallies.setdefault(tally["test"], dict.fromkeys(("calls", "overflows", *SUMS), 0))
             for part in total:
                 total[part] += tally[part]
+            for part, texts in tally["texts"].items():
+                seen.sketched.setdefault((tally["test"], part), []).extend(texts)
     for call in report["taken"]:
         if call["test"] in tests:
             place = Place(call["test"], call["position"], call["key"], call["nth"])
             seen.taken.append(Taken(place, call["seen"], frozenset(call["ran"]), call["values"]))
     for marks, calls in report["paths"]:
         seen.paths.setdefault(tuple(marks), []).extend(Place(*call) for call in calls if call[0] in tests)
-    for test, clocks in report["readings"].items():
-        for clock, readings in clocks.items():
-            # Of several processes' readings, the earliest: each of them will be served the same.
-            known = seen.readings.setdefault(test, {})
-            if readings:
-                known[clock] = min(known.get(clock, readings), readings)
-    for part, texts in zip(("inputs", "results", "effects"), report["sketched"], strict=True):
-        seen.sketched.setdefault(part, set()).update(texts)
+    for test, clock, readings in report["readings"]:
+        # Of several processes' or threads' readings, the longest: each of them will be served the same.
+        known = seen.readings.setdefault(test, {})
+        known[clock] = max(known.get(clock, []), readings, key=len)
     seen.blind_spots |= report["blind_spots"]
     seen.hazards |= report["hazards"]
     seen.trouble |= report["trouble"]

@@ -16,11 +16,11 @@ REDACTED = "<redacted>"
 
 class Scrubber:
     def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = {secret for secret in secrets if worth_hunting(secret)}
+        self.secrets = frozenset(filter(worth_hunting, secrets))
 
     @cached_property
     def _forms(self) -> list[str]:
-        forms = {form.lower() for secret in self._secrets for form in _forms(secret) if worth_hunting(form)}
+        forms = {form.lower() for secret in self.secrets for form in _forms(secret) if worth_hunting(form)}
         return sorted(forms, key=lambda form: (-len(form), form))
 
     def finds(self, text: str) -> list[str]:
@@ -33,7 +33,7 @@ class Scrubber:
 
     def tree(self, tree: Tree) -> Tree:
         """The same object if there is nothing to take out."""
-        found = self.finds(spell(tree)) if self._secrets else []
+        found = self.finds(spell(tree)) if self.secrets else []
         return _scrubbed(tree, _pattern(found)) if found else tree
 
 

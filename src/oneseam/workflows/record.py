@@ -11,7 +11,7 @@ from oneseam.project.target import Target
 from oneseam.smoke.command import holds_secret, localize, remember, require_smoke
 from oneseam.smoke.observe import Setup, checked_path
 from oneseam.tape.changes import tape_changes
-from oneseam.tape.model import Choices, Tape
+from oneseam.tape.model import PINS, Choices, Tape
 from oneseam.tape.store import read_tape, spell_tape, tape_path
 from oneseam.tape.verdict import Drift
 from oneseam.workflows.default_target import default_target, picked_target
@@ -122,9 +122,7 @@ def _setup(
         )
     # The old readings again, so that what changes is the code's doing and not the calendar's.
     readings = old.readings if old else {}
-    return Setup(
-        target, project.read(target.path), argv, folder, ("random", "uuid", "clock"), readings=readings
-    )
+    return Setup(target, project.read(target.path), argv, folder, PINS, readings=readings)
 
 
 def _cases_folder(project: Project, typed: str) -> str:

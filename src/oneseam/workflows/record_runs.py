@@ -68,8 +68,7 @@ class _Recorder:
 
     def _capture(self, survey: Observation, choices: Choices) -> Assembly:
         runs = [self._run("capturing calls", capture=True)]
-        # Threads can agree twice by luck.
-        unsteady: object = None if UNORDERED in survey.tallies else frozenset()
+        unsteady: frozenset[object] = frozenset()
         for _ in range(MAX_REPEATS):
             runs.append(self._run("repeating, to find what is volatile"))
             assembly = Assembly(survey, runs, choices)
@@ -87,9 +86,7 @@ class _Recorder:
             self._project, setup, survey=survey, audit=capture, marked=marked, conditions=True
         )
         if not run.passed and (setup.readings or not run.timed_out) and setup.pins:
-            # A test may compare the clock with a file's time, or need two processes to draw differently.
-            pins = [pin for pin in setup.pins if pin != "clock"] if setup.readings else []
-            raise _StartOver(replace(self._first_setup, pins=pins, readings={}))
+            raise _StartOver(replace(self._first_setup, pins=_fewer_pins(setup), readings={}))
         run.require_passed()
         run.require_loaded([setup.target.path])
         self._python = ", ".join(sorted(run.pythons))
@@ -144,12 +141,19 @@ class _Recorder:
             raise Stopped(message, hint="pick a smoke with fewer tests", code="too-large")
 
 
+def _fewer_pins(setup: Setup) -> list[str]:
+    """A test may compare the clock with a file's time, or need two processes to draw different numbers."""
+    if UNORDERED in setup.readings:
+        return [pin for pin in setup.pins if pin != "thread-clock"]
+    return [pin for pin in setup.pins if "clock" not in pin] if setup.readings else []
+
+
 def _needed_readings(survey: Observation) -> dict[str, dict[str, list[int]]]:
     """Those of the tests that reach the target and of what they share, cut short if there are very many."""
     needed = {
         test: clocks
         for test, clocks in survey.readings.items()
-        if clocks and (test in survey.tallies or test[:1] in ("", "(") or UNORDERED in survey.tallies)
+        if clocks and (test in survey.tallies or (test[:1] in ("", "(") and test != UNORDERED))
     }
     lengths = [len(readings) for clocks in needed.values() for readings in clocks.values()]
     longest = max(lengths, default=0)

@@ -166,6 +166,7 @@ class _Check:
         if run.passed:
             run.require_probe()
         comparison = compare(self.tape, seen)
+        run = replace(run, secrets=comparison.secrets)
         drifts = [*comparison.drifts, *self._smoke_drifts(run, seen, required)]
         if run.passed and not comparison.drifts:
             run.require_loaded(required)

@@ -7,6 +7,7 @@ from _thread import get_ident
 
 from .current import NoCall, current, make_current
 from .snapshots import Snapshots
+from .tally import EFFECTS, INPUTS, RESULTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Call(NoCall):
         tally.calls = position + 1
         self.key = self.nth = 0
         try:
-            self.key = key = recorder.inputs.fingerprint(values, 0)
+            self.key = key = recorder.sketcher.fingerprint(values, 0, tally.parts[INPUTS])
             self.nth = nth = tally.keys.get(key, 0)
             tally.keys[key] = nth + 1
             if recorder.needs_attention:
@@ -75,16 +76,20 @@ class Call(NoCall):
             self.thread = self.result = self.effects = self.snapshots = self.outer = None
             self.values, self.ran = (), NoCall.ran
 
-    def _account(self, error: BaseException | None) -> None:
-        recorder, tally = self.recorder, self.tally
-        fingerprint, reach = recorder.outcomes.fingerprint, recorder.reach
-        outcome = fingerprint((self.result,) if error is None else (None, error), reach + RESULT_REACH)
+    def _add_outcome(self, values: tuple[object, ...], reach: int) -> None:
+        tally = self.tally
+        outcome = self.recorder.sketcher.fingerprint(values, reach + RESULT_REACH, tally.parts[RESULTS])
         tally.results += outcome
         tally.paired += outcome * (self.key | 1)
+
+    def _account(self, error: BaseException | None) -> None:
+        recorder, tally = self.recorder, self.tally
+        fingerprint, reach = recorder.sketcher.fingerprint, recorder.reach
+        self._add_outcome((self.result,) if error is None else (None, error), reach)
         if reach:
-            tally.effects += recorder.states.fingerprint(self.values, reach)
+            tally.effects += fingerprint(self.values, reach, tally.parts[EFFECTS])
         sections = recorder.gather(self.effects) if self.effects else {}
         if sections:
-            tally.effects += recorder.states.fingerprint(sections.items(), EFFECTS_REACH)
+            tally.effects += fingerprint(sections.items(), EFFECTS_REACH, tally.parts[EFFECTS])
         if self.snapshots:
             self.snapshots.finish(self, error, sections)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _thread import get_ident
 
-from .call import RESULT_REACH, Call
+from .call import Call
 from .current import current, make_current
 
 TYPE_CHECKING = False
@@ -25,9 +25,7 @@ class SuspendedCall(Call):
         self.yields += 1
         try:
             if not recorder.survey:
-                outcome = recorder.outcomes.fingerprint((self.yields, value), RESULT_REACH)
-                self.tally.results += outcome
-                self.tally.paired += outcome * (self.key | 1)
+                self._add_outcome((self.yields, value), recorder.reach // self.yields)
             if self.snapshots:
                 self.snapshots.yielded(self, value)
         except RecursionError:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ..values.sketch import texts_in
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -11,16 +13,20 @@ OUTSIDE = "(outside any test)"
 UNORDERED = "(other threads and processes)"
 #: The key of a call that is wanted by its position in the test.
 BY_ORDER = -1
+CHECKSUMS = ("inputs", "results", "effects")
+INPUTS, RESULTS, EFFECTS = range(3)
 
 
 class Tally:
-    def __init__(self, test: str, wanted: Mapping[str, Any]) -> None:
+    def __init__(self, test: str, wanted: Mapping[str, Any], audit: bool) -> None:
         self.test = test
         self.calls = 0
         #: How many calls there were with each key.
         self.keys: dict[int, int] = {}
         #: Sums, so that the order of calls does not matter. `paired` ties each result to its key.
         self.results = self.paired = self.effects = 0
+        #: In an audit, all that went into each checksum, for the tool to search for secrets.
+        self.parts: list[set[object] | None] = [set() if audit else None for _ in CHECKSUMS]
         #: Whether a call came so close to the recursion limit that it could not be read.
         self.overflowed = False
         #: Each is a key and an ordinal.
@@ -38,4 +44,5 @@ class Tally:
             "results": self.results,
             "paired": self.paired,
             "effects": self.effects,
+            "texts": {name: texts_in(list(parts)) for name, parts in zip(CHECKSUMS, self.parts) if parts},
         }

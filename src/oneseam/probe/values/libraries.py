@@ -89,4 +89,5 @@ READERS: dict[str, MakeReader] = {
     "pydantic_core.SchemaSerializer": by_name,
     "pytest.*": by_name,
     "pluggy.*": by_name,
+    "oneseam_probe.*": by_name,
 }

@@ -29,8 +29,6 @@ class Sketcher:
         self._kinds = kinds
         self._places = places
         self._signs = [sign.encode("utf-8", "surrogatepass") for sign in places.signs]
-        #: All that went into a fingerprint, for the tool to search for secrets.
-        self.parts: set[object] | None = set() if auditor else None
 
     def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
         """Scalars from the values and their parts, level by level, until there are about `reach`."""
@@ -61,21 +59,22 @@ class Sketcher:
         ]
         return flat
 
-    def fingerprint(self, values: Iterable[Any], reach: int) -> int:
+    def fingerprint(self, values: Iterable[Any], reach: int, parts: set[object] | None = None) -> int:
         flat = self.flatten(values, reach)
-        if self.parts is not None:
-            self.parts.update(flat)
+        if parts is not None:
+            parts.update(flat)
         data = dumps(flat, BY_VALUE)
         for sign in self._signs:
             if sign in data:
                 return crc32(dumps([self._placed(part) for part in flat], BY_VALUE))
         return crc32(data)
 
-    def texts(self) -> list[str]:
-        return [_as_text(part) for part in list(self.parts or ()) if isinstance(part, (str, bytes))]
-
     def _placed(self, part: object) -> object:
         return self._places.replace(_as_text(part)) if isinstance(part, (str, bytes)) else part
+
+
+def texts_in(parts: Iterable[object]) -> list[str]:
+    return [_as_text(part) for part in parts if isinstance(part, (str, bytes))]
 
 
 def _as_text(part: str | bytes) -> str:

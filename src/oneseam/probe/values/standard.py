@@ -221,7 +221,7 @@ READERS: dict[str, MakeReader] = {
     "builtins.method": _parts("__func__", "__self__"),
     **_each("builtins: builtin_function_or_method method-wrapper", lambda base, cls: value_reader(_builtin)),
     **_each("builtins: generator coroutine async_generator", unseen("what a generator or coroutine will do")),
-    **_each("builtins: code frame traceback property", by_name),
+    **_each("builtins: code frame traceback property getset_descriptor member_descriptor", by_name),
     "collections.OrderedDict": _mapping,
     "collections.deque": _state(
         lambda base, items: {"items": tuple(base.__iter__(items)), "maxlen": base.maxlen.__get__(items)}

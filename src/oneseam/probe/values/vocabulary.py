@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from itertools import islice
 from os import fsdecode
@@ -83,7 +84,8 @@ class Vocabulary:
                 else:
                     self.learn(name, value)
 
-    def learn_environment(self, environment: dict[Any, Any]) -> None:
+    def learn_environment(self) -> None:
+        environment = dict(getattr(os.environ, "_data", os.environ))
         known, self._environment = self._environment, environment
         fresh = {fsdecode(name): fsdecode(value) for name, value in environment.items() - known.items()}
         self.secrets |= environment_secrets(fresh)

@@ -25,6 +25,8 @@ class Effects:
         self.events: dict[str, list[Any]] = {}
         #: By absolute path: whether it existed, and how much of it the call is not answerable for.
         self._touched: dict[str, tuple[bool, int]] = {}
+        #: By name: an environment variable's first and last value, and how often it was set.
+        self._variables: dict[str, tuple[str | None, str | None, int]] = {}
         self._modes: dict[str, int] = {}
         #: A folder that starts empty: all that is in it at the end is the call's work, whoever wrote it.
         self.output = ""
@@ -34,6 +36,10 @@ class Effects:
 
     def add(self, section: str, event: object) -> None:
         self.events.setdefault(section, []).append(event)
+
+    def set_variable(self, name: str, old: str | None, new: str | None) -> None:
+        first, _, times = self._variables.get(name, (old, None, 0))
+        self._variables[name] = first, new, times + 1
 
     def touch(self, path: str, *, appending: bool = False, mode: int | None = None) -> None:
         """Call this before the change. An appended file is judged by what was added: the rest is older."""
@@ -51,6 +57,10 @@ class Effects:
             section: _lines(places.replace("".join(events))) if section in STREAMS else events
             for section, events in self.events.items()
         }
+        # One that was set and put back has not changed. One that was set once has, whatever it held before.
+        variables = sorted(self._variables.items())
+        if environment := {name: new for name, (old, new, times) in variables if times == 1 or new != old}:
+            sections["environment"] = environment
         if self.blind_spots:
             sections["reached"] = sorted(self.blind_spots)
         for top, folders, names in walk(self.output) if self.output else ():

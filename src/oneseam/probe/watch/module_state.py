@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from marshal import dumps
 from operator import is_
+from re import split
 from types import FunctionType, ModuleType
 
 from ..values.encoder import Encoder, TooLarge
@@ -46,6 +47,7 @@ class ModuleState:
         self._collections: list[tuple[str, Any, list[Any]]] = []
         self._objects: list[tuple[str, Any, bytes]] = []
         self._size = 0
+        self._concurrent = concurrent
         self._named = modules.names_used(frame)
         #: By identity, where in a module each object is.
         self.paths: dict[int, str] = {}
@@ -60,7 +62,10 @@ class ModuleState:
     def changes(self, encoder: Encoder) -> dict[str, Any]:
         text = self._modules.vocabulary.text
         found = {}
-        for path, value in self._changed(encoder):
+        for path, value in self._changed():
+            # Other threads change things too, so only what the target names is laid at its door.
+            if self._concurrent and not self._is_named(path):
+                continue
             name = path.rpartition(".")[2]
             found[str(text(path))] = self._modules.vocabulary.hide(name, encoder.encode(value, path), path)
         return dict(sorted(found.items()))
@@ -129,7 +134,8 @@ class ModuleState:
                 self._encode_object(f"nonlocal {name}", cell)
 
     def _is_named(self, path: str) -> bool:
-        return any(step.partition("[")[0] in self._named for step in path.split(".")[1:])
+        steps = split(r"[.\[ ]", path)
+        return steps[0] == "nonlocal" or not self._named.isdisjoint(steps[1:])
 
     def _encode_object(self, path: str, value: object) -> None:
         encoder = Encoder(self._modules.vocabulary, MAX_OBJECT)
@@ -138,12 +144,12 @@ class ModuleState:
         except TooLarge:
             encoder.blind_spots = {f"changes inside {path}, which is too large to watch"}
         self.paths[identity(value)] = path
-        if self._is_named(path) or path.startswith("nonlocal "):
+        if self._is_named(path):
             self.blind_spots |= encoder.blind_spots
             for part in encoder.objects:
                 tap_open_file(part)
 
-    def _changed(self, encoder: Encoder) -> Iterator[tuple[str, object]]:
+    def _changed(self) -> Iterator[tuple[str, object]]:
         for path, mapping, keys, values in self._mappings:
             if not (_same(values, list(mapping.values())) and _same(keys, list(mapping))):
                 yield from self._changed_items(path, list(zip(keys, values)), list(mapping.items()))

@@ -1,12 +1,11 @@
-"""Settings of the whole process that a call can change: the environment, the folder, the decimal context."""
+"""Settings of the whole process that a call can change: the current folder, the decimal context."""
 
 from __future__ import annotations
 
-import os
 import sys
 from _io import StringIO
 from _locale import LC_ALL, setlocale
-from os import fsdecode, getcwd
+from os import getcwd
 
 from ..values.encoder import Encoder
 from ..values.readers import identity
@@ -21,29 +20,22 @@ if TYPE_CHECKING:
 
 class ProcessState:
     def __init__(self, vocabulary: Vocabulary, *, concurrent: bool) -> None:
-        """While other code runs too, only the environment is watched: the rest moves all the time."""
+        """While other code runs too, none of it is watched: it moves all the time."""
         self._vocabulary = vocabulary
-        self._environment = _environment()
         self._modules = len(sys.modules)
         self._streams = [identity(sys.stdout), identity(sys.stderr)]
         self._settings = {} if concurrent else self._read_settings()
-        vocabulary.learn_environment(self._environment)
+        vocabulary.learn_environment()
 
     def changes(self, encoder: Encoder) -> Any:
-        changed: dict[str, object] = {}
-        if (now := _environment()) != self._environment:
-            self._vocabulary.learn_environment(now)
-            names = [name for name in now | self._environment if now.get(name) != self._environment.get(name)]
-            changed["environ"] = {
-                fsdecode(name): now.get(name) and fsdecode(now[name]) for name in sorted(names)
-            }
-        if self._settings:
-            settings = self._read_settings()
-            if len(sys.modules) != self._modules:  # the doing of a module that was imported on the way
-                del settings["sys.path"], settings["warning filters"]
-            changed |= {name: new for name, new in settings.items() if new != self._settings.get(name, new)}
-            if self._streams != [identity(sys.stdout), identity(sys.stderr)]:
-                changed["standard streams"] = "replaced"
+        if not self._settings:
+            return None
+        settings = self._read_settings()
+        if len(sys.modules) != self._modules:  # the doing of a module that was imported on the way
+            del settings["sys.path"], settings["warning filters"]
+        changed = {name: new for name, new in settings.items() if new != self._settings.get(name, new)}
+        if self._streams != [identity(sys.stdout), identity(sys.stderr)]:
+            changed["standard streams"] = "replaced"
         return encoder.encode(changed, "process") if changed else None
 
     def _read_settings(self) -> dict[str, object]:
@@ -67,10 +59,6 @@ class ProcessState:
             if issubclass(type(stream), StringIO) if name == "stdin" else not is_stream(stream):
                 settings[name] = Encoder(self._vocabulary).encode(stream, name)
         return settings
-
-
-def _environment() -> dict[Any, Any]:
-    return dict(getattr(os.environ, "_data", os.environ))
 
 
 def _folder() -> str | None:

@@ -1,4 +1,4 @@
-"""Files, the network, processes and threads, as Python's audit events tell of them."""
+"""Files, the environment, the network, processes and threads, as Python's audit events tell of them."""
 
 from __future__ import annotations
 
@@ -64,6 +64,8 @@ class System:
             ),
             "os.link": lambda effects, source, path, *folders: self._changed(effects, path),
             "os.symlink": lambda effects, source, path, folder: self._changed(effects, path),
+            "os.putenv": _set_variable,
+            "os.unsetenv": _set_variable,
             "os.rename": self._renamed,
             "shutil.rmtree": lambda effects, path, *folder: self._renamed(effects, path, path),
             **{event: _reaching(spot) for event, spot in _BEYOND.items()},
@@ -107,6 +109,11 @@ class System:
             effects.hazards.add("writes-outside")
         if place != "<tmp>":
             effects.touch(path, **how)
+
+
+def _set_variable(effects: Effects, name: Any, value: Any = None) -> None:
+    name = fsdecode(name)
+    effects.set_variable(name, os.environ.get(name), None if value is None else fsdecode(value))
 
 
 def _reaching(spot: str) -> Callable[..., None]:
