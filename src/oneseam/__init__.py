@@ -12,6 +12,7 @@ import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from oneseam.graph.build import build_graph
     from oneseam.project.errors import BadInput, DamagedTape, OneseamError, Stopped
     from oneseam.project.root import Project, open_project
     from oneseam.workflows.brief import brief
@@ -36,6 +37,7 @@ __all__ = [
     "Project",
     "Stopped",
     "brief",
+    "build_graph",
     "demo",
     "export",
     "extract",
@@ -51,15 +53,13 @@ __all__ = [
     "strength",
     "verify",
 ]
+_HOMES = {"Project": "project.root", "open_project": "project.root", "build_graph": "graph.build"}
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'oneseam' has no attribute {name!r}")
-    if name in ("Project", "open_project"):
-        home = "project.root"
-    else:
-        home = f"workflows.{name}" if name.islower() else "project.errors"
+    home = _HOMES.get(name) or (f"workflows.{name}" if name.islower() else "project.errors")
     return getattr(importlib.import_module(f"oneseam.{home}"), name)
 
 
