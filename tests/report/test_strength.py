@@ -140,3 +140,24 @@ def test_the_command_draws_a_sample_and_quotes_no_secret(shop):
     assert done.returncode == 0
     assert "Tried 5 faults on lines that the smoke runs, drawn from 6." in done.stdout
     assert "'<redacted>'" in done.stdout and "c0rrect" not in done.stdout
+
+
+def test_stopping_pytest_early_does_not_credit_the_tape(shop):
+    """The first test fails on the constant, which no call shows. Only a full run makes the other's calls."""
+    shop.write(
+        {
+            "shop/fee.py": "def fee(amount):\n    rate = 700\n    return [amount]\n",
+            "test_fee.py": """
+                from shop.fee import fee
+                def test_constant():
+                    assert 700 in fee.__code__.co_consts
+                def test_calls():
+                    fee(1), fee(2), fee(3)
+                """,
+        }
+    )
+    smoke = ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q"]
+    assert outcomes(measure(shop, smoke=smoke)) == {
+        ("700", "701"): "smoke",
+        ("return [amount]", "pass"): "tape",
+    }

@@ -39,13 +39,13 @@ class Copy:
     def twin(self) -> "Copy":
         return replace(self, mirror=Mirror(self.mirror.original, self.mirror.folder))
 
-    def restored(self, timeout: float | None = None) -> Project:
+    def restored(self, timeout: float | None = None, *, fail_fast: bool = False) -> Project:
         """The copy as a project, with whatever the last run did to it undone."""
         self.mirror.restore()
         root, settings = self.mirror.root, self.project.settings
         environment = {
             # Tracebacks that nobody reads can take longer than the tests.
-            "PYTEST_ADDOPTS": f"--tb=no {os.environ.get('PYTEST_ADDOPTS', '')}",
+            "PYTEST_ADDOPTS": f"--tb=no {'-x ' if fail_fast else ''}{os.environ.get('PYTEST_ADDOPTS', '')}",
             # The environment is shared, and `uv run` would point its editable install at the copy.
             "UV_NO_SYNC": "1",
         }

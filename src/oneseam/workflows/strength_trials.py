@@ -24,19 +24,22 @@ def try_faults(first: Copy, tape: Tape, source: Source, faults: Sequence[Fault],
     copies = [first, *(first.twin() for _ in range(1, min(jobs, len(faults))))]
     idle: SimpleQueue[Copy] = SimpleQueue()
 
-    def verify(copy: Copy, code: bytes, timeout: float | None = None) -> Verdict:
-        return verify_tape(copy.restored(timeout), tape, overlay={tape.function.path: code})
+    def verify(copy: Copy, code: bytes, timeout: float | None = None, fail_fast: bool = False) -> Verdict:
+        return verify_tape(
+            copy.restored(timeout, fail_fast=fail_fast), tape, overlay={tape.function.path: code}
+        )
 
     def time_sound_run(copy: Copy) -> float:
         started = time.monotonic()
-        _require_green(verify(copy, source.data))
+        _require_green(verify(copy, source.data, fail_fast=True))
         idle.put(copy)
         return time.monotonic() - started
 
     def try_one(fault: Fault) -> Outcome:
-        copy = idle.get()
+        copy, code = idle.get(), fault.applied_to(source)
         try:
-            return _outcome(verify(copy, fault.applied_to(source), time_limit))
+            verdict = verify(copy, code, time_limit, fail_fast=True)
+            return _outcome(verify(copy, code, time_limit) if _stopped_too_soon(verdict) else verdict)
         finally:
             idle.put(copy)
 
@@ -71,6 +74,12 @@ def _require_green(verdict: Verdict) -> None:
             hint="`oneseam verify` must be green first; if it is, try without --jobs",
             code="red-in-copy",
         )
+
+
+def _stopped_too_soon(verdict: Verdict) -> bool:
+    """The tests after pytest's first failure miss their calls whatever the fault, so that proves nothing."""
+    only_missing = all(drift.kind in ("smoke", "inputs") for drift in verdict.drifts)
+    return only_missing and "stopping after 1 failures" in verdict.smoke_failure
 
 
 def _outcome(verdict: Verdict) -> Outcome:
