@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import sys
 from _thread import get_ident
 from hashlib import sha256
@@ -53,7 +54,9 @@ class Recorder(Job):
         self.vocabulary = vocabulary = Vocabulary(guest.root, plan["adapters"], plan["redact"])
         auditor = vocabulary.learn_named if plan["audit"] else None
         self.sketcher = Sketcher(vocabulary.kinds, vocabulary.places, auditor)
-        self._telling = {name for name in plan["parameters"] if vocabulary.judge(name) != INNOCENT}
+        self._telling = any(
+            vocabulary.judge(word) != INNOCENT for word in re.findall(r"\w+", plan["signature"])
+        )
         self._cases = Cases(guest) if plan["cases"] else None
         self.needs_attention = bool(self.survey or self._telling or self._cases)
         self.modules = Modules(guest, vocabulary)

@@ -10,7 +10,7 @@ from typing import Any
 from oneseam.probe.cases import ENTRY, FIXTURE, OUTPUT
 from oneseam.project.errors import BadInput
 from oneseam.project.root import Project
-from oneseam.project.target import Function, Target
+from oneseam.project.target import Function, Target, definitions, parse_source
 
 CASES_PROGRAM = f"{ENTRY}()"
 MAX_CASE_BYTES = 10_000_000
@@ -19,7 +19,8 @@ FORMS = 'a case is the arguments by name, or {"args": [...], "kwargs": {...}}, o
 Arguments = tuple[list[Any], dict[str, Any]]
 
 
-def cases_plan(project: Project, folder: str, target: Target, function: Function) -> dict[str, object]:
+def cases_plan(project: Project, folder: str, target: Target, source: bytes) -> dict[str, object]:
+    function = definitions(parse_source(source, target.path), target.qualname)[-1]
     files = sorted(file for file in (project.root / folder).glob("*") if file.suffix.lower() == ".json")
     if not files:
         hint = "put one JSON file there for each call; " + FORMS

@@ -1,6 +1,5 @@
 """One run of the smoke with the recorder inside."""
 
-import ast
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from oneseam.probe.paths import parse_path
 from oneseam.project.errors import BadInput
 from oneseam.project.root import Project
-from oneseam.project.target import Target, definitions, parse_source
+from oneseam.project.target import Target
 from oneseam.smoke.cases import CASES_PROGRAM, cases_plan
 from oneseam.smoke.command import PYTHON, localize
 from oneseam.smoke.runner import SmokeRun, run_smoke
@@ -23,6 +22,7 @@ class Setup:
     target: Target
     #: The target's file, as the smoke will load it.
     source: bytes
+    signature: str
     argv: Sequence[str]
     cases: str | None
     pins: Sequence[str]
@@ -46,13 +46,10 @@ def observe(
 ) -> tuple[SmokeRun, Observation]:
     """`marked` files tell what ran: in the target alone, or in `whole_files`. `audit` looks for secrets."""
     target = setup.target
-    functions = definitions(parse_source(setup.source, target.path), target.qualname)
     plan = {
         "target": str(target),
-        "parameters": [
-            node.arg for each in functions for node in ast.walk(each.args) if isinstance(node, ast.arg)
-        ],
-        "cases": cases_plan(project, setup.cases, target, functions[-1]) if setup.cases else None,
+        "signature": setup.signature,
+        "cases": cases_plan(project, setup.cases, target, setup.source) if setup.cases else None,
         "pins": list(setup.pins),
         "merged": set(setup.merged),
         "readings": dict(setup.readings),

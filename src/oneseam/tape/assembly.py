@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import asdict, replace
 
@@ -32,6 +33,15 @@ class _Kept:
 
     call: Call
     taken: Taken
+
+    def cut_down(self, room: int) -> Call:
+        seen = stored(self.call.seen, room)
+        is_whole = spell(seen.get("after")) == spell(self.call.seen.get("after"))
+        return replace(self.call, seen=seen, changes={} if is_whole else self._changes)
+
+    @cached_property
+    def _changes(self) -> dict[str, Tree]:
+        return changes_in(self.call.seen)
 
 
 class Assembly:
@@ -177,10 +187,7 @@ class Assembly:
             test: Tally(tally.calls, keyed=tally.keyed) if tally.calls == in_full[test] else tally
             for test, tally in self.tallies.items()
         }
-        sample = [
-            replace(each.call, seen=stored(each.call.seen, room), changes=changes_in(each.call.seen, room))
-            for each in sorted(kept, key=_tape_order)
-        ]
+        sample = [each.cut_down(room) for each in sorted(kept, key=_tape_order)]
         redacted = sorted({spell_path(path) for each in kept for path in _redacted(each.call.seen)})
         spots = [*self._loosened_spots(sample), *_some("redacted", redacted), *self._tally_spots(in_full)]
         return replace(

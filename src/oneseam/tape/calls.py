@@ -7,7 +7,7 @@ from oneseam.probe.paths import spell_path
 from oneseam.tape.loosen import apply_choices
 from oneseam.tape.model import Choices, Tree
 from oneseam.tape.scrub import Scrubber
-from oneseam.tape.trees import differences, shrink, spell
+from oneseam.tape.trees import differences, shrink
 
 Seen = dict[str, Tree]
 MAX_CHANGES = 8
@@ -32,12 +32,11 @@ def stored(seen: Seen, room: int) -> Seen:
     }
 
 
-def changes_in(seen: Seen, room: int = 0) -> dict[str, Tree]:
-    """The first few things that the call changed in those arguments that are too large to store."""
+def changes_in(seen: Seen) -> dict[str, Tree]:
+    """The first few things that the call changed in its arguments."""
     found = (
         difference
         for name, after in seen.get("after", {}).items()
-        if len(spell(after)) > room
         for difference in differences(seen["args"][name], after, ("after", name))
     )
     return {

@@ -16,7 +16,7 @@ FEW_CALLS = 200
 #: With no more calls than this, none is left out for being slow to read.
 VERY_FEW_CALLS = 30
 #: How many values a verify may read for the calls that it takes in full, and for all of the checksums.
-SAMPLE_BUDGET, CHECKSUM_BUDGET = 80_000, 150_000
+SAMPLE_BUDGET, CHECKSUM_BUDGET = 60_000, 100_000
 MAX_REACH = 5_000
 
 

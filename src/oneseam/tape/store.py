@@ -92,7 +92,7 @@ def _whole_lines(data: bytes) -> list[Any]:
         raise ValueError("it is cut short")
     if _end("".join(line + "\n" for line in lines).encode()) != end.encode() + b"\n":
         raise ValueError("it does not match the digest on its last line")
-    return [json.loads(line) for line in lines]
+    return [msgspec.json.decode(line) for line in lines]
 
 
 def _from_lines(lines: list[Any], name: str) -> Tape:

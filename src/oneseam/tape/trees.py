@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import msgspec
+
 from oneseam.probe.paths import untag
 from oneseam.tape.model import Tree
 
@@ -16,8 +18,9 @@ PREVIEW_LENGTH = 60
 #: Below this, a share of a value's room would hold nothing but a digest.
 _SMALLEST_SHARE = 150
 
-# Python's `==` would take 1 for 1.0 and True, and would ignore the order of keys. This text does not.
-spell = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_encode = msgspec.json.Encoder().encode
+# A digest outlives any version of msgspec, so it is made of the standard library's spelling.
+_lasting = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -34,14 +37,18 @@ def type_of(tree: Tree) -> str:
     return tag[1:] or ("None" if tree is None else type(tree).__name__)
 
 
-def digest(text: str) -> str:
+def spell(tree: Tree) -> str:
+    """Python's `==` would take 1 for 1.0 and True, and would ignore the order of keys. This text does not."""
+    return _encode(tree).decode()
+
+
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 def shrink(tree: Tree, room: int) -> Tree:
     """The value, with a digest and a preview in place of what does not fit in about `room` characters."""
-    text = spell(tree)
-    if len(text) <= room:
+    if len(_encode(tree)) <= room:
         return tree
     tag, content = untag(tree)
     if isinstance(content, dict | list) and content and (share := room // len(content)) >= _SMALLEST_SHARE:
@@ -50,7 +57,8 @@ def shrink(tree: Tree, room: int) -> Tree:
         else:
             content = {key: shrink(item, share) for key, item in content.items()}
         return {tag: content} if tag else content
-    return {LARGE: f"{digest(text)} {text[: min(room // 2, PREVIEW_LENGTH)]}"}
+    text = _lasting(tree)
+    return {LARGE: f"{_digest(text)} {text[: min(room // 2, PREVIEW_LENGTH)]}"}
 
 
 def differences(old: Tree, new: Tree, path: Steps = (), *, itemwise: bool = True) -> Iterator[Difference]:
@@ -58,11 +66,10 @@ def differences(old: Tree, new: Tree, path: Steps = (), *, itemwise: bool = True
 
     Without `itemwise`, a container whose keys or length changed is one difference.
     """
-    if old is new:
+    if old is new or _encode(old) == _encode(new):
         return
-    old_text, new_text = spell(old), spell(new)
     (old_tag, before), (new_tag, after) = untag(old), untag(new)
-    if old_text == new_text or (old_tag == LARGE and str(before).split(" ")[0] == digest(new_text)):
+    if old_tag == LARGE and str(before).partition(" ")[0] == _digest(_lasting(new)):
         return
     if old_tag != new_tag or type(before) is not type(after) or not isinstance(before, dict | list):
         yield Difference(path, old, new)
@@ -83,4 +90,4 @@ def _children(content: Tree) -> dict[str | int, Tree]:
 def _reordered(before: Tree, after: Tree) -> bool:
     if isinstance(before, dict):
         return [key for key in before if key in after] != [key for key in after if key in before]
-    return len(before) == len(after) and sorted(map(spell, before)) == sorted(map(spell, after))
+    return len(before) == len(after) and sorted(map(_encode, before)) == sorted(map(_encode, after))

@@ -12,6 +12,7 @@ from oneseam.smoke.command import holds_secret, localize, remember, require_smok
 from oneseam.smoke.observe import Setup, checked_path
 from oneseam.tape.changes import tape_changes
 from oneseam.tape.model import PINS, Choices, Tape
+from oneseam.tape.statements import signature_of
 from oneseam.tape.store import read_tape, spell_tape, tape_path
 from oneseam.tape.verdict import Drift
 from oneseam.workflows.default_target import default_target, picked_target
@@ -122,7 +123,12 @@ def _setup(
         )
     # The old readings again, so that what changes is the code's doing and not the calendar's.
     readings = old.readings if old else {}
-    return Setup(target, project.read(target.path), argv, folder, PINS, readings=readings)
+    source = project.read(target.path)
+    if not (signature := signature_of(source, target)):
+        raise BadInput(
+            f"{target.path} has no function {target.qualname}", hint="delete its tape if it is gone"
+        )
+    return Setup(target, source, signature, argv, folder, PINS, readings=readings)
 
 
 def _cases_folder(project: Project, typed: str) -> str:

@@ -16,7 +16,7 @@ from oneseam.tape.assembly import Assembly
 from oneseam.tape.model import FORMAT, Choices, Header, Tape
 from oneseam.tape.observation import Observation
 from oneseam.tape.sampling import choose, reach_for, wanted_from
-from oneseam.tape.statements import signature_of, source_digest, spell_statements
+from oneseam.tape.statements import source_digest, spell_statements
 from oneseam.tape.store import MAX_TAPE_BYTES, spell_tape
 
 MAX_REPEATS = 4
@@ -113,7 +113,7 @@ class _Recorder:
         return Header(
             format=FORMAT,
             target=str(setup.target),
-            signature=signature_of(setup.source, setup.target),
+            signature=setup.signature,
             smoke=tuple(portable(self._project, setup.argv)),
             cases=setup.cases,
             python=self._python,

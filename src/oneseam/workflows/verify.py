@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from oneseam.project.errors import BadInput, Stopped
-from oneseam.project.lookup import resolve_target
 from oneseam.project.root import Project
 from oneseam.smoke.command import choose_smoke, localize
 from oneseam.smoke.observe import Setup, observe
@@ -66,6 +65,14 @@ def verify_tape(
 
 def find_tape(project: Project, text: str) -> Tape:
     """A target's tape, even if the function is gone."""
+    if (
+        "::" in text
+        and (path := tape_path(project, text)).is_file()
+        and (tape := read_tape(path)).target == text
+    ):
+        return tape
+    from oneseam.project.lookup import resolve_target
+
     try:
         target = resolve_target(project, text)
     except BadInput:
@@ -120,6 +127,8 @@ class _Check:
 
     def _signature_drift(self) -> Drift | None:
         tape = self.tape
+        if source_digest(self._source()) == tape.source_digest:
+            return None
         try:
             now = signature_of(self._source(), tape.function)
         except BadInput as error:
@@ -140,6 +149,7 @@ class _Check:
         return Setup(
             tape.function,
             self._source(),
+            tape.signature,
             argv,
             tape.cases,
             tape.pins,

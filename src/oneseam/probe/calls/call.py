@@ -18,12 +18,15 @@ if TYPE_CHECKING:
 #: A result is usually small, and worth more than the arguments' insides.
 RESULT_REACH = 24
 EFFECTS_REACH = 10_000
+#: The commonest results need no fingerprint.
+_CONSTANTS = {None: 0x9E3779B1, False: 0x85EBCA77, True: 0xC2B2AE3D}
 
 
 class Call(NoCall):
     #: Set for a call that is taken in full.
     snapshots: Snapshots | None = None
     suspends = False
+    key = nth = 0
 
     def __init__(self, recorder: Recorder, names: tuple[str, ...], values: tuple[Any, ...]) -> None:
         self.recorder = recorder
@@ -34,14 +37,13 @@ class Call(NoCall):
         self.tally = tally = recorder.tallies.get(thread) or recorder.tally_for(thread)
         self.position = position = tally.calls
         tally.calls = position + 1
-        self.key = self.nth = 0
         try:
             self.key = key = recorder.sketcher.fingerprint(values, 0, tally.parts[INPUTS])
             self.nth = nth = tally.keys.get(key, 0)
             tally.keys[key] = nth + 1
             if recorder.needs_attention:
                 recorder.attend(self, names, values)
-            if position < tally.first or (key, nth) in tally.wanted or position in tally.positions:
+            if position < tally.first or position in tally.positions or nth in tally.wanted.get(key, ()):
                 self.ran = {}
                 self.snapshots = Snapshots(self, names)
             streams = recorder.streams
@@ -76,20 +78,21 @@ class Call(NoCall):
             self.thread = self.result = self.effects = self.snapshots = self.outer = None
             self.values, self.ran = (), NoCall.ran
 
-    def _add_outcome(self, values: tuple[object, ...], reach: int) -> None:
-        tally = self.tally
-        outcome = self.recorder.sketcher.fingerprint(values, reach + RESULT_REACH, tally.parts[RESULTS])
-        tally.results += outcome
-        tally.paired += outcome * (self.key | 1)
-
     def _account(self, error: BaseException | None) -> None:
-        recorder, tally = self.recorder, self.tally
-        fingerprint, reach = recorder.sketcher.fingerprint, recorder.reach
-        self._add_outcome((self.result,) if error is None else (None, error), reach)
+        recorder, tally, result = self.recorder, self.tally, self.result
+        reach = recorder.reach
+        if error is None and (result is None or type(result) is bool):
+            outcome = _CONSTANTS[result]
+        else:
+            values = (result,) if error is None else (None, error)
+            outcome = recorder.sketcher.fingerprint(values, reach + RESULT_REACH, tally.parts[RESULTS])
+        tally.add_outcome(self.key, outcome)
         if reach:
-            tally.effects += fingerprint(self.values, reach, tally.parts[EFFECTS])
+            tally.effects += recorder.sketcher.fingerprint(self.values, reach, tally.parts[EFFECTS])
         sections = recorder.gather(self.effects) if self.effects else {}
         if sections:
-            tally.effects += fingerprint(sections.items(), EFFECTS_REACH, tally.parts[EFFECTS])
+            tally.effects += recorder.sketcher.fingerprint(
+                sections.items(), EFFECTS_REACH, tally.parts[EFFECTS]
+            )
         if self.snapshots:
             self.snapshots.finish(self, error, sections)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 #: A generator's arguments are read at this many of its first yields, and again when it ends.
 WATCHED_YIELDS = 4
+#: Watching this many of the modules' values takes as long as encoding one.
+WATCHED_PER_VALUE = 4
 CLOSURE = "what a lambda or inner function does when it is called later"
 CALLBACK = "what a callback does on another thread"
 OPEN_FILE = "what is written to a file that the call leaves open"
@@ -100,7 +102,7 @@ class Snapshots:
                 "nth": call.nth,
                 "seen": seen,
                 "ran": list(call.ran),
-                "values": self._values,
+                "values": self._values + self._modules.size // WATCHED_PER_VALUE,
             }
         )
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from _thread import get_ident
 
-from .call import Call
+from .call import RESULT_REACH, Call
 from .current import current, make_current
+from .tally import RESULTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,10 @@ class SuspendedCall(Call):
         self.yields += 1
         try:
             if not recorder.survey:
-                self._add_outcome((self.yields, value), recorder.reach // self.yields)
+                reach, parts = recorder.reach // self.yields + RESULT_REACH, self.tally.parts[RESULTS]
+                self.tally.add_outcome(
+                    self.key, recorder.sketcher.fingerprint((self.yields, value), reach, parts)
+                )
             if self.snapshots:
                 self.snapshots.yielded(self, value)
         except RecursionError:

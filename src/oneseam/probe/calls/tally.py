@@ -29,11 +29,17 @@ class Tally:
         self.parts: list[set[object] | None] = [set() if audit else None for _ in CHECKSUMS]
         #: Whether a call came so close to the recursion limit that it could not be read.
         self.overflowed = False
-        #: Each is a key and an ordinal.
-        self.wanted: set[tuple[int, int]] = set(wanted.get("calls", ()))
         #: So many of the first calls are wanted whatever their keys.
         self.first: int = wanted.get("first", 0)
-        self.positions = {position for key, position in self.wanted if key == BY_ORDER}
+        #: By key, the ordinals that are wanted.
+        self.wanted: dict[int, set[int]] = {}
+        for key, nth in wanted.get("calls", ()):
+            self.wanted.setdefault(key, set()).add(nth)
+        self.positions = self.wanted.get(BY_ORDER, set())
+
+    def add_outcome(self, key: int, fingerprint: int) -> None:
+        self.results += fingerprint
+        self.paired += fingerprint * (key | 1)
 
     def report(self) -> dict[str, object]:
         return {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from itertools import chain, islice
+from operator import attrgetter
 from types import GetSetDescriptorType, MemberDescriptorType
 
 from . import libraries, standard
@@ -69,14 +70,33 @@ class Kind:
         get_vars, reader = self.vars, self.reader
         if self.is_plain and get_vars:
             return lambda value, width: get_vars(value).values()
+        if cls is list or cls is tuple:
+            return lambda items, width: (len(items), *items[:width])
         if reader.light and reader.read:
             return lambda value, width: _parts(reader.read(value))
         if reader.attributes:
             base = next((base for base in (list, tuple, dict, set, frozenset) if base in mro(cls)), None)
             if base is None:
-                return lambda value, width: self.attributes(value).values()
+                return self._glance_at_slots(cls)
             return _GLANCES[base]
         return lambda value, width: ()
+
+    def _glance_at_slots(self, cls: type) -> Callable[[Any, int], Iterable[Any]]:
+        names = [name for name, _ in self._slots]
+        lookups = [name for base in mro(cls)[:-1] for name in namespace(base)]
+        # Plain attribute access is much quicker, where nothing of the user's can come between.
+        direct = all(lookups.count(name) == 1 for name in names) and len(names) > 1 and not self.vars
+        if not direct or "__getattr__" in lookups or "__getattribute__" in lookups:
+            return lambda value, width: self.attributes(value).values()
+        get_all = attrgetter(*names)
+
+        def glance(value: object, width: int) -> Iterable[Any]:
+            try:
+                return get_all(value)
+            except AttributeError:  # one was never assigned
+                return self.attributes(value).values()
+
+        return glance
 
 
 class Kinds(dict):  # type: ignore[type-arg]

@@ -22,6 +22,8 @@ _NAMES = {
     TELLING: rf"(?:{_TELLING})s?(?:_?(?:\d|hash|confirm(?:ation)?|value|base))?$",
     SUSPECT: r"(?:^|_)(?:tokens?|jwt|auth|pwd|pass|pw|dsn)$",
 }
+#: Every name above holds one of these.
+_SIGNS = "pass|pw|secret|cred|auth|cookie|key|token|jwt|dsn|ssn|cv|iban|card|pin"
 _RESERVED_DOMAIN = r"(?i)(?:^|\.)(?:example\.(?:com|org|net)|example|test|invalid|localhost)$"
 #: A cheap sign in the lowered text, and the pattern whose group is the secret.
 _SHAPES = [
@@ -39,16 +41,14 @@ _SHAPES = [
     ("k_", r"\b([sr]k_(?:live|test)_\w{10,})"),
     ("sk-", r"\b(sk-(?=[\w-]*\d)[\w-]{20,})"),
     ("pypi-", r"(pypi-[\w-]{50,})"),
-    *(
-        (sign, rf"""(?i)(?:{_TELLING}|[?&]token)(?:=|["']? ?[:=] ?["'])([^\s\0"'&;,<>(){{}}%$]{{6,}})""")
-        for sign in ("pass", "secret", "key", "token")
-    ),
 ]
+#: As in `password=hunter22` and `"api_key": "abcdef"`, but not `password = read()`.
+_ASSIGNED = r"""[:=](?:(?<==)|(?= ?["']) ?["'])(?=([^\s\0"'&;,<>(){}%$]{6,300}))"""
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
 def judge_name(name: str) -> int:
-    if len(name) > 60:
+    if len(name) > 60 or not re.search(_SIGNS, name.lower()):
         return INNOCENT
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-. ]", "_", name).lower()
     return next((verdict for verdict, pattern in _NAMES.items() if re.search(pattern, words)), INNOCENT)
@@ -88,6 +88,10 @@ def shaped_secrets(texts: Iterable[str]) -> set[str]:
     lowered = text.lower()
     patterns = {pattern for sign, pattern in _SHAPES if sign in lowered}
     found = {secret for pattern in patterns for secret in re.findall(pattern, text)}
+    for assigned in re.finditer(_ASSIGNED, text):
+        name = text[max(assigned.start() - 20, 0) : assigned.start()].lower()
+        if re.search(rf"(?:{_TELLING}|[?&]token)[\"']? ?\Z", name):
+            found.add(assigned[1])
     if b"0000" in text.encode("ascii", "replace").translate(_DIGITS_AS_ZERO):
         found.update(_cards(text), _ibans(text))
     return found | set(_emails(text))

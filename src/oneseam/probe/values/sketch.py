@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from .places import Places
 
 NUMBERS = frozenset({int, float, bool, type(None)})
-SCALARS = NUMBERS | {str, bytes}
+_TEXTS = frozenset({str, bytes})
+SCALARS = NUMBERS | _TEXTS
 SIZED = frozenset({list, tuple, dict, set, frozenset})
 #: An attribute with more text than this, such as a parser's whole input, is left out.
 LONG_TEXT = 1000
 #: The last version that writes equal strings alike, whether or not they are the same object.
 BY_VALUE = 2
+MEMORY_BYTES = 4_000_000
 
 
 class Sketcher:
@@ -28,11 +30,15 @@ class Sketcher:
         self._auditor = auditor
         self._kinds = kinds
         self._places = places
-        self._signs = [sign.encode("utf-8", "surrogatepass") for sign in places.signs]
+        self._signs = [sign.encode("utf-8", "surrogatepass").decode("latin-1") for sign in places.signs]
+        #: A hot function sees the same values again and again.
+        self._known: dict[bytes, int] = {}
+        self._room = MEMORY_BYTES
 
     def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
         """Scalars from the values and their parts, level by level, until there are about `reach`."""
-        kinds, flat = self._kinds, []
+        kinds, auditor, flat = self._kinds, self._auditor, []
+        width, most = reach + 8, reach + 64
         while True:
             inner: list[Any] = []
             for value in values:
@@ -42,10 +48,10 @@ class Sketcher:
                 else:
                     kind = kinds[cls]
                     flat.append(kind.name)
-                    if self._auditor:
-                        self._auditor(value)
-                    if len(inner) <= reach + 64:
-                        inner += kind.glance(value, reach + 8)
+                    if auditor:
+                        auditor(value)
+                    if len(inner) <= most:
+                        inner += kind.glance(value, width)
             if not inner:
                 return flat
             if len(flat) + len(inner) > reach:
@@ -64,13 +70,26 @@ class Sketcher:
         if parts is not None:
             parts.update(flat)
         data = dumps(flat, BY_VALUE)
-        for sign in self._signs:
-            if sign in data:
-                return crc32(dumps([self._placed(part) for part in flat], BY_VALUE))
-        return crc32(data)
+        return self._known.get(data) or self._digest(flat, data)
 
-    def _placed(self, part: object) -> object:
-        return self._places.replace(_as_text(part)) if isinstance(part, (str, bytes)) else part
+    def _digest(self, flat: list[Any], data: bytes) -> int:
+        text, placed = data.decode("latin-1"), data
+        for sign in self._signs:
+            if sign in text:
+                placed = dumps(
+                    [self._placed(part) if type(part) in _TEXTS else part for part in flat], BY_VALUE
+                )
+                break
+        self._room -= len(data) + 100
+        if self._room < 0:
+            self._room = MEMORY_BYTES
+            self._known.clear()
+        digest = self._known[data] = crc32(placed)
+        return digest
+
+    def _placed(self, part: str | bytes) -> str | bytes:
+        text = self._places.replace(_as_text(part))
+        return text if isinstance(part, str) else text.encode("latin-1")
 
 
 def texts_in(parts: Iterable[object]) -> list[str]:

@@ -33,6 +33,7 @@ class Vocabulary:
         self.names: dict[str, int] = {}
         #: Values that were found under a telling name. The tool replaces them wherever else they are.
         self.secrets: set[str] = set()
+        self._verdicts: dict[str, int] = {}
         self._innocent: set[object] = set()
         self._environment: dict[Any, Any] = {}
         paths = [[step for step in parse_path(text) if isinstance(step, str)] for text in redact]
@@ -54,9 +55,10 @@ class Vocabulary:
         return True
 
     def judge(self, name: str) -> int:
-        if name in self.names:
-            return self.names[name]
-        return _LISTED if any(path[-1] == name for path in self._redacted) else judge_name(name)
+        if name not in self._verdicts:
+            listed = any(path[-1] == name for path in self._redacted)
+            self._verdicts[name] = _LISTED if listed else judge_name(name)
+        return self._verdicts[name]
 
     def hide(self, name: str, tree: Any, path: str) -> Any:
         """The encoded value, or just its type if its name says that it is a secret."""

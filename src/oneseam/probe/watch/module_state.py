@@ -46,7 +46,8 @@ class ModuleState:
         self._mappings: list[tuple[str, Any, list[Any], list[Any]]] = []
         self._collections: list[tuple[str, Any, list[Any]]] = []
         self._objects: list[tuple[str, Any, bytes]] = []
-        self._size = 0
+        #: How many values are watched.
+        self.size = 0
         self._concurrent = concurrent
         self._named = modules.names_used(frame)
         #: By identity, where in a module each object is.
@@ -77,7 +78,7 @@ class ModuleState:
             key = identity(value)
             if key in self.paths or key in self._arguments:
                 continue
-            if self._size > MAX_WATCHED:
+            if self.size > MAX_WATCHED:
                 self.blind_spots.add(f"module state beyond the first {MAX_WATCHED:,} values")
                 return
             self.paths[key] = path
@@ -97,21 +98,27 @@ class ModuleState:
 
     def _copy_mapping(self, path: str, mapping: Any, *, compared: bool = True) -> list[tuple[str, Any]]:
         keys, values = list(mapping), list(mapping.values())
-        self._size += len(keys)
+        self.size += len(keys)
         if compared:
             self._mappings.append((path, mapping, keys, values))
+        if SCALARS.issuperset(map(type, values)):
+            return []
         roles = self._modules.roles
         return [
             (f"{path}.{key}" if type(key) is str else self._item_path(path, key), value)
             for key, value in zip(keys, values)
-            if roles[type(value)] and not _is_machinery(key)
+            if (role := roles[type(value)])
+            and (role != FUNCTION or (type(key) is str and key in self._named))
+            and not _is_machinery(key)
         ]
 
     def _copy_collection(self, path: str, collection: Any, *, compared: bool) -> list[tuple[str, Any]]:
         items = list(collection)
-        self._size += len(items)
+        self.size += len(items)
         if compared:
             self._collections.append((path, collection, items))
+        if SCALARS.issuperset(map(type, items)):
+            return []
         roles = self._modules.roles
         if type(collection) is set:
             return [(f"{path}[*]", item) for item in items if roles[type(item)]]
