@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 import sysconfig
-import textwrap
 import time
 from pathlib import Path
 
@@ -52,17 +51,21 @@ def spans(function: ast.FunctionDef) -> list[tuple[int, int]]:
     ]
 
 
-def searching(rope: Path) -> list[object]:
-    """The function is alone in its file, which spares rope the rest of the module."""
-    text = MODULE.read_text()
+def alone(text: str) -> str:
+    """The function with nothing else in its file, which spares both tools the rest of the module."""
     [function] = definitions(ast.parse(text), FUNCTION)
-    source = textwrap.dedent("".join(text.splitlines(True)[function.lineno - 1 : function.end_lineno]))
-    asked = spans(ast.parse(source).body[0])
+    return "class Decimal:\n" + "".join(text.splitlines(True)[function.lineno - 1 : function.end_lineno])
+
+
+def searching(rope: Path, source: str, where: str) -> list[object]:
+    [function] = definitions(ast.parse(source), FUNCTION)
+    asked = spans(function)
     (root := scratch()).joinpath("subject.py").write_text(source)
     theirs = float(subprocess.check_output([rope, "-c", ASK_ROPE, json.dumps(asked)], cwd=root))
     # A new comment each time, so that nothing is remembered from the last run.
-    ours = in_process(lambda: find_seams(f"{source}# {time.time()}".encode(), function.name), lambda: None, 5)
-    task = f"Every seam of a {source.count(chr(10))}-line function ({len(asked)} runs of statements)"
+    ours = in_process(lambda: find_seams(f"{source}# {time.time()}".encode(), FUNCTION), lambda: None, 5)
+    length = function.end_lineno - function.lineno + 1
+    task = f"Every seam of a {length}-line function {where} ({len(asked)} runs of statements)"
     return [task, f"{ours:.3f} s", f"{theirs:.2f} s", f"{theirs / ours:.0f}×"]
 
 
@@ -80,4 +83,10 @@ def extracting(rope: Path) -> list[object]:
 
 if __name__ == "__main__":
     python = peer(ROPE) / "python"
-    table(["Task", "oneseam", ROPE.replace("==", " "), "Faster by"], [searching(python), extracting(python)])
+    text = MODULE.read_text()
+    rows = [
+        searching(python, text, "in its module"),
+        searching(python, alone(text), "alone"),
+        extracting(python),
+    ]
+    table(["Task", "oneseam", ROPE.replace("==", " "), "Faster by"], rows)

@@ -31,7 +31,7 @@ class Trap(NamedTuple):
 
 def read_traps():
     for text in re.split(r"(?m)^== ", (DATA / "traps.txt").read_text(encoding="utf-8"))[1:]:
-        header, *lines = text.splitlines()
+        header, *lines = text.split("\n")
         code = [line for line in lines if not line.startswith(">>>")]
         marked = [number for number, line in enumerate(code, 1) if "#!" in line]
         expr = code[marked[0] - 1].partition("#!")[2].strip() or None

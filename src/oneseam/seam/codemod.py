@@ -96,7 +96,8 @@ def helper_body(
         block = block.with_changes(body=[*statements, end.with_changes(body=[_return(closing)])])
     else:
         block = block.with_changes(body=statements, footer=end.leading_lines)
-    module = module.with_changes(body=[holder.with_changes(body=block.with_changes(indent=indent))])
+    holder = holder.with_changes(body=block.with_changes(indent=indent))
+    module = module.with_changes(body=[holder], has_trailing_newline=True)
     return module.code.removeprefix(f"if 1:{newline}")
 
 

@@ -4,9 +4,10 @@ import ast
 from collections.abc import Iterable
 
 from oneseam.project.target import Function
+from oneseam.seam.syntax import Comprehension, Loop, children
 
-_NESTING = (ast.For, ast.AsyncFor, ast.While, ast.ExceptHandler, ast.IfExp, ast.Match)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BREAKS = Loop | ast.If | ast.IfExp | ast.ExceptHandler | ast.Match | Comprehension
+_DEEPENING = _BREAKS | Function | ast.Lambda
 
 
 def complexity(function: Function) -> int:
@@ -24,10 +25,10 @@ def is_elif(node: ast.AST, parent: ast.AST) -> bool:
 
 def depth_added(parent: ast.AST, child: ast.AST) -> int:
     """Whether the child is one level deeper than its parent. A statement's own header is not."""
-    if isinstance(parent, ast.stmt | ast.ExceptHandler):
-        nests = isinstance(parent, (*_NESTING, ast.If, ast.FunctionDef, ast.AsyncFunctionDef))
-        return int(nests and isinstance(child, ast.stmt | ast.match_case) and not is_elif(child, parent))
-    return int(isinstance(parent, (ast.IfExp, ast.Lambda, *_COMPREHENSIONS)))
+    in_header = isinstance(parent, ast.stmt | ast.ExceptHandler) and not isinstance(
+        child, ast.stmt | ast.match_case
+    )
+    return int(isinstance(parent, _DEEPENING) and not in_header and not is_elif(child, parent))
 
 
 def cost(nodes: Iterable[ast.AST]) -> tuple[int, int]:
@@ -36,7 +37,7 @@ def cost(nodes: Iterable[ast.AST]) -> tuple[int, int]:
     pending: list[tuple[ast.AST, int, bool]] = [(node, 0, False) for node in nodes]
     while pending:
         node, depth, chained = pending.pop()
-        if isinstance(node, (*_NESTING, *_COMPREHENSIONS, ast.If)) and not chained:
+        if isinstance(node, _BREAKS) and not chained:
             total += 1 + depth
             per_level += 1
         if isinstance(node, ast.If):
@@ -45,6 +46,10 @@ def cost(nodes: Iterable[ast.AST]) -> tuple[int, int]:
             total += 1
         elif isinstance(node, ast.comprehension):
             total += len(node.ifs)
-        for child in ast.iter_child_nodes(node):
-            pending.append((child, depth + depth_added(node, child), is_elif(child, node)))
+        if isinstance(node, _DEEPENING):
+            pending += [
+                (child, depth + depth_added(node, child), is_elif(child, node)) for child in children(node)
+            ]
+        else:
+            pending += [(child, depth, False) for child in children(node)]
     return total, per_level

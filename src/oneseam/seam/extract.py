@@ -1,7 +1,6 @@
 """One selection in, one proved edit out."""
 
 import dataclasses
-import itertools
 
 from oneseam.project.errors import BadInput
 from oneseam.project.target import first_line
@@ -76,7 +75,7 @@ def proved_edit(before: bytes, after: bytes, qualname: str, name: str, surroundi
 
 def _nearby(subject: Subject, refused: Selection, surroundings: Surroundings) -> Selection | None:
     """The selection most like a refused one that no guard refuses."""
-    for run in itertools.islice(around(subject, refused), _NEARBY_TRIED):
+    for run in around(subject, refused)[:_NEARBY_TRIED]:
         selection = selection_of(Block(subject, run))
         try:
             [block] = guarded(blocks_of(subject, selection)).blocks

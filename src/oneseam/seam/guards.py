@@ -174,7 +174,11 @@ def takes_a_declaration(block: Block) -> Refusals:
     kept = {*block.outputs, *block.scoped, *(parameter.arg for parameter in parameters(subject.function))}
     declared = {access.name for access in block.accesses if access.mode is not Mode.READ} - kept
     for name in sorted(declared):
-        modes = {access.mode for access in subject.accesses_to[name] if not block.holds(access.node)}
+        modes = {
+            access.mode
+            for access in subject.accesses_to[name]
+            if subject.numbers[access.node] not in block.span
+        }
         binds = not modes.isdisjoint(BINDING)
         if (modes and not binds) if name in subject.locals else (binds and Mode.GLOBAL not in modes):
             reason = (

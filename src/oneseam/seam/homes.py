@@ -31,6 +31,7 @@ INERT_DECORATORS = {
     *("abstractmethod", "overload", "override", "final", "wraps", "cache", "lru_cache"),
     *("contextmanager", "asynccontextmanager", "dataclass", "total_ordering", "define", "frozen"),
 }
+_SET_ON_SELF = re.compile(r"self\.(\w+)\b(?=[^\n=(]*=(?!=))")
 _IMPLICIT_CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 _LISTS_MEMBERS = re.compile(r"\b(?:(?:dir|vars|getmembers)\((?:type\()?(\w+)|(\w+)\)?\.__dict__)")
 
@@ -64,7 +65,7 @@ def calls_nothing(node: ast.AST) -> bool:
             return False
         if isinstance(node, ast.ClassDef):
             return not node.keywords and all(map(calls_nothing, [*node.bases, *node.body]))
-        return calls_nothing(node.args)
+        return all(map(calls_nothing, filter(None, [node.args, node.returns])))
     if isinstance(node, ast.stmt) and not isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Pass):
         return False
     return not isinstance(node, ast.Call | ast.Yield | ast.Await) and all(map(calls_nothing, children(node)))
@@ -85,8 +86,7 @@ def lineage(source: Source, owner: ast.ClassDef, *, descendants: bool = False) -
 def _members(source: Source, owner: ast.ClassDef) -> frozenset[str]:
     """What a class binds, or sets on `self`."""
     bound = {name for statement in statements_in(owner.body) for name in bound_by(statement)}
-    stored = (node for node in walk(owner.body) if isinstance(node, ast.Attribute))
-    return frozenset(bound | {node.attr for node in stored if isinstance(node.ctx, ast.Store)})
+    return frozenset(bound.union(_SET_ON_SELF.findall(source.segment(owner))))
 
 
 @functools.lru_cache(maxsize=8)
@@ -112,14 +112,13 @@ def _takes_methods(source: Source, owner: ast.ClassDef) -> bool:
 @functools.lru_cache(maxsize=8)
 def _runs_early(subject: Subject, owner: ast.ClassDef) -> bool:
     """Whether the class's own body may call the function."""
-    name = subject.function.name
-    reads = {
-        a.node for a in accesses(*owner.body) if a.name == name and a.mode is Mode.READ and not a.deferred
-    }
-    return bool(reads) and any(
-        not reads.isdisjoint([getattr(node, "func", None), *getattr(node, "decorator_list", ())])
-        for node in walk(owner.body)
-    )
+    pending: list[ast.AST] = list(owner.body)
+    for node in pending:
+        called = [getattr(node, "func", None), *getattr(node, "decorator_list", ())]
+        if any(isinstance(each, ast.Name) and each.id == subject.function.name for each in called):
+            return True
+        pending += [*node.decorator_list, node.args] if isinstance(node, Function) else children(node)
+    return False
 
 
 @functools.lru_cache(maxsize=8)
@@ -144,6 +143,16 @@ def _is_borrowed(subject: Subject, owner: ast.ClassDef) -> bool:
     return bool(read) and not any(read & _members(source, member) for member in family)
 
 
+def _is_bound_unusually(subject: Subject) -> bool:
+    """Whether a descriptor may give the function something other than an instance."""
+    source, function = subject.source, subject.function
+    descriptors = {each.name for each in source.classes}
+    wrapped = any(f"{kind}method({function.name})" in source.text for kind in ("class", "static"))
+    return wrapped or any(
+        name in descriptors or re.search("class|static|hybrid", name) for name in _decorators(function)
+    )
+
+
 def receiver(subject: Subject, home: Home, surroundings: Surroundings) -> str | None:
     """The name through which the function can safely reach a helper in its class, if there is one."""
     method, function = method_around(subject), subject.function
@@ -166,7 +175,7 @@ def receiver(subject: Subject, home: Home, surroundings: Surroundings) -> str | 
     on_class = "classmethod" in _decorators(function) or function.name in _IMPLICIT_CLASS_METHODS
     if home is Home.CLASS_METHOD:
         return first if on_class else None
-    if on_class or first != "self" or "staticmethod" in _decorators(function):
+    if on_class or first != "self" or _is_bound_unusually(subject):
         return None
     uses_super = "super" in subject.identifiers
     return first if uses_super or not (surroundings.borrowed or _is_borrowed(subject, owner)) else None

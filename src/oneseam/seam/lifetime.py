@@ -11,7 +11,7 @@ from oneseam.seam.effects import Exit, Names
 from oneseam.seam.model import Refusal, RefusalCode
 from oneseam.seam.source import Source
 from oneseam.seam.subject import Subject
-from oneseam.seam.syntax import Try, With, last_line, last_name, root_name, statements_in, walk
+from oneseam.seam.syntax import Try, With, last_line, last_name, parameters, root_name, statements_in, walk
 
 _FINALIZED = frozenset(
     {
@@ -103,10 +103,28 @@ def _weakly_held(subject: Subject) -> set[str]:
     return names - weak
 
 
+def _held_on_purpose(subject: Subject) -> set[str]:
+    """Variables whose use suggests that it matters how long their object lives."""
+    names = set()
+    given = {parameter.arg for parameter in parameters(subject.function)}
+    for node in subject.nodes:
+        match node:
+            case ast.Call(func=callee, args=[ast.Name(id=name)]) if last_name(callee) in ("id", "addressof"):
+                names.add(name)
+            case ast.Assign([ast.Name(id=name)], ast.Constant(None)) if name in given:
+                if "__del__" in subject.source.text:
+                    names.add(name)
+            case ast.Assign([ast.Name(id=name)], ast.Call(func=callee)):
+                unknown = getattr(callee, "id", "") in given or last_name(callee)[:1].isupper()
+                if unknown and all(access.mode is Mode.WRITE for access in subject.accesses_to[name]):
+                    names.add(name)
+    return names
+
+
 @functools.lru_cache(maxsize=8)
 def _owners(subject: Subject) -> Names:
     holders = _holders(subject.nodes, _finalized_makers(subject.source))
-    return frozenset(holders | _weakly_held(subject)) & subject.locals
+    return frozenset(holders | _weakly_held(subject) | _held_on_purpose(subject)) & subject.locals
 
 
 def _released(block: Block) -> set[str]:

@@ -68,7 +68,11 @@ def _without_imports(file: File, names: set[str]) -> Iterator[Splice]:
         if not any(gone) or not has_own_lines(source, [statement]):
             continue
         if all(gone):
-            yield Splice(source.offset(statement.lineno), source.offset(last_line(statement) + 1), "")
+            first, after = statement.lineno, last_line(statement) + 1
+            # A group of imports that is now empty takes its blank line along.
+            alone = not source.line(first - 1).strip() and not source.line(after).strip()
+            after += alone and source.line(after + 1).startswith(("import ", "from "))
+            yield Splice(source.offset(first), source.offset(after), "")
         else:
             yield Splice(*source.extent(statement), import_without(source.segment(statement), gone))
 

@@ -1,13 +1,13 @@
 """Finding the seams of a function that are safe and worth extracting."""
 
 import ast
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from typing import NamedTuple, TypeVar
 
 from oneseam.seam.block import Block
-from oneseam.seam.complexity import complexity
 from oneseam.seam.effects import NOTHING
 from oneseam.seam.extract import guarded
 from oneseam.seam.homes import choose_home
@@ -25,12 +25,23 @@ from oneseam.seam.selection import (
 from oneseam.seam.source import read
 from oneseam.seam.subject import Subject, subject_of
 from oneseam.seam.syntax import Comprehension, last_line, walk
-from oneseam.seam.taste import MAX_SHARE, MIN_STATEMENTS, Appraisal, appraise, does_real_work, is_pure
+from oneseam.seam.taste import (
+    MAX_RESULTS,
+    MAX_SHARE,
+    MIN_STATEMENTS,
+    Appraisal,
+    appraise,
+    does_real_work,
+    is_pure,
+)
 from oneseam.seam.traits import Traits, traits_of, traits_of_all
 
 #: A longer run is no one job. The limit also keeps the search linear in the function's length.
 MAX_SIBLINGS = 14
 MAX_LINES = 80
+#: Repeats are listed beyond this, since --lines cannot select them.
+MAX_LISTED = 15
+_MAX_REPEATED_SIBLINGS = 6
 _MIN_REPEATED_NODES = 8
 _MAX_OVERLAP = 0.6
 T = TypeVar("T")
@@ -58,10 +69,9 @@ def find_seams(
     outcomes = list(_outcomes(source, qualname, lines_run, surroundings))
     found = [each for each in outcomes if isinstance(each, _Found)]
     found.sort(key=lambda each: (each.traits.does_io, -each.appraisal.score))
-    named = [
-        (_seam(each, lines_run, surroundings), each.appraisal.score)
-        for each in _distinct(found, lambda each: each.likeness.blocks)
-    ]
+    distinct = list(_distinct(found, lambda each: each.likeness.blocks))
+    best = distinct[:MAX_LISTED] + [each for each in distinct[MAX_LISTED:] if len(each.likeness.blocks) > 1]
+    named = [(_seam(each, lines_run, surroundings), each.appraisal.score) for each in best]
     # What cannot be given a telling name is seldom one job.
     named.sort(key=lambda pair: (pair[0].does_io, -pair[1] * (0.5 if is_vague(pair[0].name) else 1)))
     declined = [each for each in outcomes if isinstance(each, _Declined)]
@@ -103,13 +113,18 @@ def _outcomes(
             continue
 
 
+@functools.lru_cache(maxsize=8)
+def _whole(subject: Subject) -> Traits:
+    return traits_of_all(subject.source, subject.function.body)
+
+
 def _candidates(subject: Subject) -> Iterator[tuple[list[Block], Traits]]:
     repeatable = []
-    size = traits_of_all(subject.source, subject.function.body).size
+    size = _whole(subject).size
     for block, traits in _runs(subject):
-        if traits.size >= MIN_STATEMENTS and traits.size <= MAX_SHARE * size:
+        if MIN_STATEMENTS <= traits.size <= MAX_SHARE * size and len(block.outputs) <= MAX_RESULTS:
             yield [block], traits
-        if 2 <= traits.size <= size / 2 and not block.jumps:
+        if traits.size <= size / 2 and len(block.nodes) <= _MAX_REPEATED_SIBLINGS and not block.jumps:
             repeatable.append(block)
     for node in _expressions(subject):
         block = Block(subject, [node])
@@ -128,15 +143,15 @@ def _runs(subject: Subject) -> Iterator[tuple[Block, Traits]]:
     for suite in subject.flow.suites:
         if is_elif_suite(subject, suite):
             continue
+        separate = [has_own_lines(source, [statement]) for statement in suite]
         for start, first in enumerate(suite):
             effect, traits = NOTHING, Traits()
             for stop, last in enumerate(suite[start : start + MAX_SIBLINGS], start + 1):
                 if is_inert(first) or last_line(last) - first.lineno >= MAX_LINES:
                     break
                 effect, traits = effect.then(effects.of(last)), traits.plus(traits_of(source, last))
-                run = suite[start:stop]
-                if traits.size >= 2 and not is_plain_jump(last) and has_own_lines(source, run):
-                    yield Block(subject, run, effect), traits
+                if traits.size >= 2 and separate[start] and separate[stop - 1] and not is_plain_jump(last):
+                    yield Block(subject, suite[start:stop], effect), traits
 
 
 def _expressions(subject: Subject) -> Iterator[ast.expr]:
@@ -160,7 +175,8 @@ def _is_only_one(block: Block) -> bool:
 def _repeated(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     alike: dict[Hashable, list[Block]] = defaultdict(list)
     for block in blocks:
-        alike[tuple(map(type, block.nodes))].append(block)
+        outline = (traits_of(block.subject.source, each).size for each in block.statements)
+        alike[*map(type, block.nodes), *outline].append(block)
     seen = set()
     for group, open_lead in itertools.product(alike.values(), (True, False)):
         shaped: dict[Hashable, list[Block]] = defaultdict(list)
@@ -195,7 +211,7 @@ def _selection(blocks: Sequence[Block]) -> Selection:
 def _seam(found: _Found, lines_run: Set[int] | None, surroundings: Surroundings) -> Seam:
     likeness, traits, appraisal = found
     block = likeness.blocks[0]
-    before = complexity(block.subject.function)
+    before = _whole(block.subject).complexity
     return Seam(
         kind="repeats" if len(likeness.blocks) > 1 else "expression" if block.expression else "statements",
         lines=(block.lines[0], likeness.blocks[-1].lines[1]),

@@ -141,7 +141,7 @@ def selection_of(block: Block) -> Selection:
     )
 
 
-def around(subject: Subject, selection: Selection) -> Iterator[list[ast.stmt]]:
+def around(subject: Subject, selection: Selection) -> list[list[ast.stmt]]:
     """Runs of statements that overlap a selection, the most like it first."""
     start, end = selection.lines
     runs = []
@@ -151,5 +151,10 @@ def around(subject: Subject, selection: Selection) -> Iterator[list[ast.stmt]]:
             firsts = range(max(0, touched[0] - 3), min(touched[0] + 3, touched[-1]) + 1)
             lasts = range(max(touched[-1] - 3, touched[0]), min(len(suite), touched[-1] + 4))
             runs += [suite[first : last + 1] for first in firsts for last in lasts if first <= last]
-    runs.sort(key=lambda run: abs(first_line(run[0]) - start) + abs(last_line(run[-1]) - end))
-    yield from runs
+
+    def distance(run: list[ast.stmt]) -> int:
+        # Losing a line that the user wanted is worse than gaining one.
+        losses = (first_line(run[0]) - start, end - last_line(run[-1]))
+        return sum(3 * lost if lost > 0 else -lost for lost in losses)
+
+    return sorted(runs, key=distance)

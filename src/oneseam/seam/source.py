@@ -28,7 +28,7 @@ class Source:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.tree = parse_source(data, "the file")
-        self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+        self.encoding = tokenize.detect_encoding(iter(data.splitlines(keepends=True)).__next__)[0]
         self.text = data.decode(self.encoding)
         self.lines = io.StringIO(self.text, newline="").readlines()
         self._starts = [0, *itertools.accumulate(map(len, self.lines))]

@@ -1,6 +1,7 @@
 """Small questions about syntax trees."""
 
 import ast
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeGuard
 
@@ -19,13 +20,20 @@ Nodes = Sequence[ast.stmt] | Sequence[ast.expr]
 def children(node: ast.AST) -> list[ast.AST]:
     """As `ast.iter_child_nodes`, without the contexts and operators, which all trees share."""
     found: list[ast.AST] = []
-    for field in node._fields:
-        value = None if field in ("ctx", "op", "ops") else getattr(node, field, None)
-        if isinstance(value, list):
-            found += [item for item in value if isinstance(item, ast.AST)]
-        elif isinstance(value, ast.AST):
+    kind: Any = type(node)
+    for field in _child_fields(kind):
+        value = getattr(node, field, None)
+        if isinstance(value, ast.AST):
             found.append(value)
+        elif isinstance(value, list):
+            found += [item for item in value if isinstance(item, ast.AST)]
     return found
+
+
+@functools.cache
+def _child_fields(kind: Any) -> list[str]:
+    leaf = kind in (ast.Name, ast.Constant)
+    return [] if leaf else [field for field in kind._fields if field not in ("ctx", "op", "ops")]
 
 
 def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

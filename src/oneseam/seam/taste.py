@@ -17,6 +17,7 @@ MAX_SHARE = 0.7
 MAX_INPUTS = 6
 #: By how many values the helper hands back.
 _RESULTS = {0: 0.8, 1: 1.0, 2: 0.55, 3: 0.25}
+MAX_RESULTS = max(_RESULTS)
 _ROUNDINGS = {"quantize", "round", "ceil", "floor"}
 
 
@@ -89,7 +90,9 @@ def _as_a_unit(block: Block, traits: Traits) -> float:
     suite = block.subject.suite_of(block.first)
     start, stop = suite.index(block.first), suite.index(block.last) + 1
     weight = 0.5 ** (_jobs(block) - 1)
-    weight *= 0.8 ** sum(_starts_paragraph(source, statement) for statement in statements[1:])
+    for line in (each.lineno for each in statements[1:] if _starts_paragraph(source, each)):
+        has_heading = source.is_comment(line - 1) and not source.line(line - 2).strip()
+        weight *= 0.55 if has_heading else 0.8
     weight *= 1 if start == 0 or _starts_paragraph(source, block.first) else 0.85
     weight *= 1 if stop == len(suite) or _starts_paragraph(source, suite[stop]) else 0.9
     # What it updates should start inside it, where the lines just above would allow that.

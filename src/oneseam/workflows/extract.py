@@ -64,7 +64,7 @@ def preview(
         raise BadInput("--seam cannot be used with --lines or --expr", hint="give one or the other")
     if expr is not None and not lines:
         raise BadInput("--expr needs --lines", hint="add the lines that the expression is on, as --lines A-B")
-    function = default_target(project, target)
+    function = target if isinstance(target, Target) else default_target(project, target)
     source = project.read(function.path)
     around = surroundings(project, function, source)
     outcomes = []

@@ -1,6 +1,7 @@
 """Move an extracted helper to another module: prove it, verify it, and write both files or neither."""
 
 import keyword
+import os
 import posixpath
 import re
 import shlex
@@ -88,20 +89,27 @@ def _import_root(project: Project, path: str) -> str:
     return folder
 
 
+def _dotted(project: Project, path: str) -> str:
+    return posixpath.relpath(module_path(path), "/" + _import_root(project, path)).replace("/", ".")
+
+
+def _file_of(project: Project, origin: str, dotted: str) -> str:
+    """A bare name that is not a module yet goes beside the helper's file."""
+    absolute = posixpath.join(_import_root(project, origin), *dotted.split("."))
+    beside = absolute if "." in dotted else posixpath.join(posixpath.dirname(origin), dotted)
+    choices = [f"{absolute}/__init__.py", f"{absolute}.py", f"{beside}/__init__.py"]
+    return next((each for each in choices if os.path.isfile(project.root / each)), f"{beside}.py")
+
+
 def _destination(project: Project, origin: str, text: str) -> str:
-    if text.endswith(".py"):
-        path = relative_path(project, text)
-    else:
-        stem = posixpath.join(_import_root(project, origin), *text.split("."))
-        beside = posixpath.join(posixpath.dirname(origin), text) if "." not in text else stem
-        choices = [f"{stem}/__init__.py", f"{stem}.py", f"{beside}/__init__.py"]
-        path = next((each for each in choices if (project.root / each).is_file()), f"{beside}.py")
-    parts = posixpath.relpath(module_path(path), "/" + _import_root(project, path)).split("/")
-    forms = "MODULE is a dotted name such as billing.money, or a path such as billing/money.py"
-    if not all(part.isidentifier() and not keyword.iskeyword(part) for part in parts) or (
-        "/" in text and not text.endswith(".py")
-    ):
-        raise BadInput(f"{text!r} cannot be imported", hint=forms)
+    path = relative_path(project, text) if text.endswith(".py") else _file_of(project, origin, text)
+    parts = _dotted(project, path).split(".")
+    typed = parts if text.endswith(".py") else text.split(".")
+    if not all(part.isidentifier() and not keyword.iskeyword(part) for part in typed):
+        raise BadInput(
+            f"{text!r} cannot be imported",
+            hint="MODULE is a dotted name such as billing.money, or a path such as billing/money.py",
+        )
     if path == origin:
         raise BadInput(f"the helper is in {path} already", hint="name another module")
     if not (project.root / path).parent.is_dir():
@@ -117,9 +125,8 @@ def _destination(project: Project, origin: str, text: str) -> str:
 
 def _spelling(project: Project, origin: File, destination: str) -> str:
     """Relative where the file's own imports are, and it can be; otherwise the dotted name."""
-    root = _import_root(project, destination)
-    dotted = posixpath.relpath(module_path(destination), "/" + root).replace("/", ".")
-    package = posixpath.join(root, dotted.partition(".")[0]) + "/"
+    dotted = _dotted(project, destination)
+    package = posixpath.join(_import_root(project, destination), dotted.partition(".")[0]) + "/"
     can_be_relative = origin.path.startswith(package) or posixpath.dirname(origin.path) == posixpath.dirname(
         destination
     )

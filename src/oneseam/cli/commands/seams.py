@@ -17,15 +17,13 @@ Examples:
   oneseam seams
   oneseam seams billing.py::total --refused
 """
-SHOWN = 10
 
 
 @click.command("seams", epilog=EXAMPLES)
 @options.target_argument
-@click.option("--all", "show_all", is_flag=True, help=f"List more than the best {SHOWN}.")
 @click.option("--refused", is_flag=True, help="Also say why other blocks were refused.")
 @options.json_option
-def command(target: str | None, show_all: bool, refused: bool, as_json: bool) -> int:
+def command(target: str | None, refused: bool, as_json: bool) -> int:
     """List the blocks and expressions of TARGET that could become a helper, best first."""
     from oneseam.workflows.seams import seams
 
@@ -34,7 +32,7 @@ def command(target: str | None, show_all: bool, refused: bool, as_json: bool) ->
     if as_json:
         say_json(found)
         return 0
-    _say_seams(found, None if show_all else SHOWN)
+    _say_seams(found)
     if refused:
         say(f"\n{bold('Refused:')}" if found.refused else "\nNo block was refused.")
         for each in found.refused:
@@ -46,18 +44,16 @@ def command(target: str | None, show_all: bool, refused: bool, as_json: bool) ->
     return 0
 
 
-def _say_seams(found: "Seams", limit: int | None) -> None:
+def _say_seams(found: "Seams") -> None:
     if not found.seams:
         say(f"{found.target} has no seam worth extracting{' that its tape reaches' * found.taped}.")
         return
     say(bold(found.target))
-    for number, seam in enumerate(found.seams[:limit], 1):
+    for number, seam in enumerate(found.seams, 1):
         flow = f"({', '.join(seam.inputs)}){' → ' * bool(seam.outputs)}{', '.join(seam.outputs)}"
         say(f"\n{number:>3}. {bold(seam.name)}{flow}")
         say(f"     {_where(seam.selection)}")
         say(dim(f"     {_facts(seam)}"))
-    if limit and len(found.seams) > limit:
-        say(f"\n     and {len(found.seams) - limit} more: --all lists them")
 
 
 def _where(selection: "Selection") -> str:
