@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -111,7 +112,10 @@ def test_tapes_are_summarised_and_left_as_they_are(sample, smoke):
     assert all("has 3 calls" in render(report, name) for name in FORMATS)
 
     sample.edit("billing/totals.py", "totals = {}", "totals = dict()")
-    assert report_on(sample, candidates=1).tapes[0].code == "changed"
+    shutil.rmtree(sample.root / ".oneseam")
+    report = report_on(sample, candidates=1)
+    assert report.tapes[0].code == "changed"
+    assert report.next_step.command == f"oneseam run --target {other}", "a tape needs no heat"
 
 
 def test_a_bom_and_crlf_change_nothing(sample_report, sample, smoke):

@@ -60,8 +60,8 @@ def reasons(report: Report) -> list[Block]:
         advice = " score too nearly the same. Use a smoke closer to real use, or name the one that you want."
         return [Paragraph([*names(step.targets, " and "), advice])]
     row = report.candidates[0].row
-    factors = f"{counted(row.refs, 'ref')} × {counted(row.hits or 0, 'hit')}"
-    why = f"leads the functions that have a safe seam, with {factors}"
+    product = f"{counted(row.refs, 'ref')} × {counted(row.hits or 0, 'hit')}"
+    why = f"leads the functions that have a safe seam, with {product}"
     if row.standing != "pick":
         why = "has a tape and a seam left, so it is finished before another function is begun"
     said: list[Block] = [Paragraph([Code(row.target), f" {why}."])]
@@ -109,7 +109,7 @@ def tapes(report: Report, limit: int) -> list[Block]:
     if report.unread_tapes:
         said += [
             Heading(3, "Tapes that cannot be read"),
-            *bullets([t.cause for t in report.unread_tapes], limit),
+            *bullets([tape.cause for tape in report.unread_tapes], limit),
         ]
     return said or [Paragraph(["There is no tape yet. ", Code("oneseam record"), " makes one."])]
 

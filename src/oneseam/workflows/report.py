@@ -71,19 +71,21 @@ def _begun(found: Survey, ranking: Ranking, tapes: Mapping[str, Tape]) -> list[s
         source = found.outlines.of(target.path).source
         return has_seam(source, target.qualname, tapes[target].lines_run(source))
 
-    taped = (each.target for each in ranking.functions if each.hits and each.target in tapes)
-    return [target for target in taped if not in_tests(target) and has_seam_left(Target(target))]
+    live = (each.target for each in ranking.functions if each.hits or not found.heat.measured)
+    return [each for each in live if each in tapes and not in_tests(each) and has_seam_left(Target(each))]
 
 
 def _next_step(
     found: Survey, ranking: Ranking, studied: list[Candidate], begun: bool, knows_smoke: bool
 ) -> NextStep:
-    if not found.heat.measured:
+    if not found.heat.measured and not begun:
         return NextStep("no-smoke", [], None, f"oneseam report -- {EXAMPLE_SMOKE}")
     if not studied:
         return NextStep("no-seam", [], None, f"oneseam report -- {EXAMPLE_SMOKE}")
     first = studied[0]
-    command = f"oneseam run --target {shlex.quote(first.row.target)}{'' if knows_smoke else ' -- SMOKE'}"
+    command = shlex.join(["oneseam", "run", "--target", first.row.target])
+    if not knows_smoke and not begun:
+        command += " -- SMOKE"
     if ranking.tied and not begun:
         return NextStep("tie", ranking.tied, None, command)
     return NextStep("extract", [first.row.target], first.seams[0] if first.seams else None, command)

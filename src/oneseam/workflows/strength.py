@@ -51,7 +51,8 @@ def strength(
         # The built-in smoke imports the target from the root that it runs in, and has no heat.
         lines_run = None if tape and tape.cases else copy.rehearse(function)
         if not tape:
-            _refuse_harmful_calls(tape := copy.record(function))
+            tape = copy.record(function)
+            _refuse_harmful_calls(tape)
 
         faults = faults_in(source, function.qualname)
         reached = [

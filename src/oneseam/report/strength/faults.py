@@ -1,6 +1,7 @@
 """Every small fault that can be made in one function, each as a change to the file's text."""
 
 import ast
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -40,8 +41,9 @@ def faults_in(source: Source, qualname: str) -> list[Fault]:
 def _faults_of(source: Source, function: Function) -> Iterator[Fault]:
     needed = _first_assignments(function)
     for node, statement_line in _code_in(function):
-        for kind, slips in SLIPS.items():
-            for old, new in slips(node):
+        found = ((kind, *slip) for kind, slips in SLIPS.items() for slip in slips(node))
+        with contextlib.suppress(RecursionError):  # Python compiles deeper expressions than it can print
+            for kind, old, new in found:
                 if old not in needed and ast.dump(old) != ast.dump(new):
                     yield _fault(source, kind, old, new, statement_line)
 
