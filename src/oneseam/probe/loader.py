@@ -75,8 +75,8 @@ class Loader:
     def code(self, file: str, path: str) -> CodeType:
         source = self._source(file, path)
         plan, key = self._guest.plan, self._guest.job.cache_key(path)
-        slot = f"{path} {'' if key is None else plan['job']}"
-        entry = CacheEntry(plan["cache"], slot, ascii((plan["probe"], key, file)).encode() + source)
+        slot = path if key is None else f"{path} {plan['job']} {key}"
+        entry = CacheEntry(plan["cache"], slot, ascii((plan["probe"], file)).encode() + source)
         code = entry.load()
         if code is None:
             code = self._compile(source, file, path)

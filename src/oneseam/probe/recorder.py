@@ -91,7 +91,12 @@ class Recorder(Job):
         marked = self._plan["marked"]
         if path != self._path and path not in marked:
             return None
-        return ascii((self._plan["target"], marked, self._plan["conditions"], self._plan["whole_files"]))
+        marking = (
+            (marked.index(path), self._plan["conditions"], self._plan["whole_files"])
+            if path in marked
+            else ()
+        )
+        return ascii((self._qualname if path == self._path else "", marking))
 
     def instrument(self, tree: ast.Module, path: str) -> None:
         named = [node for name, node in definitions(tree) if name == self._qualname]
@@ -149,7 +154,7 @@ class Recorder(Job):
         self.vocabulary.learn_environment()
         return {
             "worker": os.environ.get("PYTEST_XDIST_WORKER", ""),
-            "tallies": [tally.report() for tally in list(self._all_tallies.values())],
+            "tallies": [tally.report(self.sketcher) for tally in list(self._all_tallies.values())],
             "paths": self.survey.report() if self.survey else [],
             "taken": self.taken,
             "readings": self._clocks.report(),
@@ -182,6 +187,8 @@ class Recorder(Job):
         if stem in self._plan["merged"]:
             return stem + "[*]"
         name = self.vocabulary.places.replace(name).encode(errors="backslashreplace").decode()
+        if "<root>" in name:  # parameters that pytest numbers in the order in which a folder was listed
+            name = re.sub(r"(?<=-)([a-z_]+)\d+(?=[-\]])", r"\1", name)
         if len(name) > len(stem) + MAX_TEST_NAME:
             self.vocabulary.text(name)  # so that a secret in it is still found
             return f"{stem}[{sha256(name.encode()).hexdigest()[:12]}]"

@@ -1,22 +1,21 @@
 """Puts a tape together from a survey, a capture and its repeats."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec.structs import asdict, replace
 
 from oneseam.probe.calls.tally import OUTSIDE, UNORDERED
-from oneseam.probe.paths import spell_path, untag, values_at
+from oneseam.probe.paths import values_at
 from oneseam.project.errors import BadInput, Stopped
+from oneseam.tape.blind_spots import blind_spots, redacted_paths
 from oneseam.tape.calls import Seen, changes_in, comparable, stored
 from oneseam.tape.loosen import loosen, meanings
 from oneseam.tape.matching import key_of, match
 from oneseam.tape.model import MIN_CALLS, Call, Choices, Header, Tally, Tape, Tree
-from oneseam.tape.observation import Observation, Place, Taken, scrubber_for
-from oneseam.tape.sampling import affordable
-from oneseam.tape.scrub import REDACTED
+from oneseam.tape.observation import Observation, Place, Taken, marked_lines, scrubber_for
 from oneseam.tape.store import spell_tape
 from oneseam.tape.trees import differences, spell
 from oneseam.tape.volatility import has_steady_outcome, volatile_paths
@@ -24,7 +23,6 @@ from oneseam.tape.volatility import has_steady_outcome, volatile_paths
 #: Values are cut down, room by room, until the tape has its usual size. Calls go only past its largest.
 ROOMS = (4000, 1200, 400, 150)
 USUAL_BYTES, LARGEST_BYTES = 90_000, 245_000
-SHOWN_PATHS = 8
 
 
 @dataclass(frozen=True)
@@ -38,6 +36,10 @@ class _Kept:
         seen = stored(self.call.seen, room)
         is_whole = spell(seen.get("after")) == spell(self.call.seen.get("after"))
         return replace(self.call, seen=seen, changes={} if is_whole else self._changes)
+
+    @cached_property
+    def redacted(self) -> set[str]:
+        return redacted_paths(self.call.seen)
 
     @cached_property
     def _changes(self) -> dict[str, Tree]:
@@ -60,21 +62,14 @@ class Assembly:
         paths = {(kept.taken.place, *item) for kept in self._kept for item in kept.call.volatile.items()}
         sums = {(test, tally) for test, tally in self.tallies.items() if self._sum_varies(test)}
         # Threads that change shared state can agree twice by luck.
-        racy = {kept.call.key for kept in self._kept if kept.call.test == UNORDERED and _mutates(kept.call)}
+        threads = self._survey.count(UNORDERED, "threads")
+        racy = {kept.call.key for kept in self._kept if threads > 1 and _races(kept.call)}
         return frozenset({*paths, *sums, *racy})
 
-    def tape(
-        self, header: Header, chosen: Sequence[Place], readings: dict[str, dict[str, list[int]]]
-    ) -> Tape:
+    def tape(self, header: Header, readings: dict[str, dict[str, list[int]]]) -> Tape:
         self._require_worth_taping()
-        calls = sum(tally.calls or self._runs[0].calls(test) for test, tally in self.tallies.items())
-        by_taken = {kept.taken: kept for kept in self._kept}
-        needed, optional = affordable(list(by_taken), chosen, calls)
-        # Where a secret is named is where a verify learns it.
-        naming = [taken for taken in optional if "$redacted" in spell(taken.seen)]
-        needed, optional = [*needed, *naming], [taken for taken in optional if taken not in naming]
-        ranked = [by_taken[taken] for taken in (*needed, *optional)]
-        bare = Tape(**asdict(replace(header, calls=calls)), tallies={}, sample=[], readings=readings)
+        ranked = self._kept
+        bare = Tape(**asdict(header), tallies={}, sample=[], readings=readings)
         for room in ROOMS:
             tape = self._filled(bare, ranked, room)
             if len(spell_tape(tape)) <= USUAL_BYTES:
@@ -84,10 +79,10 @@ class Assembly:
             tape = self._filled(bare, ranked, ROOMS[-1])
         return tape
 
-    def lines_run(self, tape: Tape) -> set[int]:
+    def lines_run(self, tape: Tape) -> frozenset[int]:
         taped = {(call.test, call.key, call.nth) for call in tape.sample}
         kept = [each for each in self._kept if (each.call.test, each.call.key, each.call.nth) in taped]
-        return {int(mark.split()[1]) for each in kept for mark in each.taken.ran if isinstance(mark, str)}
+        return marked_lines({mark for each in kept for mark in each.taken.ran}, 0)
 
     def _comparable(self, taken: Taken) -> Seen:
         if taken not in self._seen:
@@ -115,7 +110,7 @@ class Assembly:
 
     def _overflows(self, test: str) -> bool:
         """How far a test gets before a RecursionError depends on every frame, a new helper's too."""
-        return any(run.tallies.get(test, {}).get("overflows") for run in (self._survey, *self._runs))
+        return any(run.count(test, "overflows") for run in (self._survey, *self._runs))
 
     def _tally(self, test: str) -> Tally:
         every = [self._survey, *self._runs]
@@ -188,65 +183,24 @@ class Assembly:
             for test, tally in self.tallies.items()
         }
         sample = [each.cut_down(room) for each in sorted(kept, key=_tape_order)]
-        redacted = sorted({spell_path(path) for each in kept for path in _redacted(each.call.seen)})
-        spots = [*self._loosened_spots(sample), *_some("redacted", redacted), *self._tally_spots(in_full)]
+        redacted = {path for each in kept for path in each.redacted}
+        beyond = {self.scrubber.text(spot) for run in self._runs for spot in run.blind_spots}
         return replace(
             bare,
             sample=sample,
             tallies=tallies,
             redacted=bool(redacted),
             effects=tuple(sorted({hazard for run in self._runs for hazard in run.hazards})),
-            blind_spots=(
-                *spots,
-                *sorted({self.scrubber.text(s) for run in self._runs for s in run.blind_spots}),
-            ),
+            blind_spots=(*blind_spots(self._choices, sample, tallies, redacted), *sorted(beyond)),
         )
 
-    def _loosened_spots(self, sample: Sequence[Call]) -> Iterator[str]:
-        choices = self._choices
-        if choices.shape_only:
-            yield "shape only: no value" + (f" except {', '.join(choices.stable)}" if choices.stable else "")
-        yield from (f"volatile by choice: {path}" for path in choices.volatile)
-        yield from _some("volatile", sorted({path for call in sample for path in call.volatile}))
 
-    def _tally_spots(self, in_full: Counter[str]) -> Iterator[str]:
-        partly = {test: tally for test, tally in self.tallies.items() if tally.calls != in_full[test]}
-        yield from _some(
-            "the number of calls varies in", [t for t, tally in partly.items() if not tally.calls]
-        )
-        for part in ("inputs", "results", "effects"):
-            left = [t.calls - in_full[test] for test, t in partly.items() if t.calls and not getattr(t, part)]
-            if left:
-                yield f"the {part} of {sum(left):,} calls that are not compared in full"
-
-
-def _mutates(call: Call) -> bool:
-    return "after" in call.seen or "globals" in call.seen
+def _races(call: Call) -> bool:
+    return call.test == UNORDERED and ("after" in call.seen or "globals" in call.seen)
 
 
 def _tape_order(kept: _Kept) -> tuple[str, int, str]:
     call = kept.call
-    return (
-        (call.test, 0, spell(call.seen))
-        if call.test == UNORDERED
-        else (call.test, kept.taken.place.position, call.key)
-    )
-
-
-def _some(what: str, places: Sequence[str]) -> Iterator[str]:
-    yield from (f"{what}: {place}" for place in places[:SHOWN_PATHS])
-    if places[SHOWN_PATHS:]:
-        yield f"{what}: {len(places) - SHOWN_PATHS:,} more"
-
-
-def _redacted(tree: Tree, path: tuple[str | None, ...] = ()) -> Iterator[tuple[str | None, ...]]:
-    text, (tag, content) = spell(tree), untag(tree)
-    if REDACTED not in text and '"$redacted"' not in text:
-        return
-    if tag == "$redacted" or not isinstance(content, dict | list):
-        yield path
-    elif isinstance(content, list):
-        yield from (found for item in content for found in _redacted(item, (*path, None)))
-    else:
-        for key, item in content.items():
-            yield from [path] if REDACTED in key else _redacted(item, (*path, key))
+    if call.test == UNORDERED:
+        return call.test, 0, spell(call.seen)
+    return call.test, kept.taken.place.position, call.key

@@ -1,5 +1,6 @@
 """What the probe saw in one run of the smoke, from all of its processes together."""
 
+import marshal
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,11 +36,11 @@ class Taken:
 
 @dataclass
 class Observation:
-    #: By test: "calls", "overflows" of the stack, and each of SUMS.
+    #: By test: "calls", the "threads" that made them, "overflows" of the stack, and each of SUMS.
     tallies: dict[str, dict[str, int]] = field(default_factory=dict)
     taken: list[Taken] = field(default_factory=list)
     #: From a survey: the marks of each path through the target, and some calls that took it.
-    paths: dict[tuple[str, ...], list[Place]] = field(default_factory=dict)
+    paths: dict[frozenset[Mark], list[Place]] = field(default_factory=dict)
     readings: dict[str, dict[str, list[int]]] = field(default_factory=dict)
     blind_spots: set[str] = field(default_factory=set)
     hazards: set[str] = field(default_factory=set)
@@ -50,11 +51,20 @@ class Observation:
     sketched: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def checksum(self, test: str, part: str) -> str:
-        total = self.tallies.get(test, {}).get(part, 0)
-        return f"{total % 0xFFFFFFFB:08x}"
+        return f"{self.count(test, part) % 0xFFFFFFFB:08x}"
 
     def calls(self, test: str) -> int:
-        return self.tallies.get(test, {}).get("calls", 0)
+        return self.count(test, "calls")
+
+    def count(self, test: str, part: str) -> int:
+        return self.tallies.get(test, {}).get(part, 0)
+
+
+def marked_lines(marks: Iterable[Mark], file_number: int) -> frozenset[int]:
+    prefix = f"{file_number} "
+    return frozenset(
+        int(mark[len(prefix) :]) for mark in marks if isinstance(mark, str) and mark.startswith(prefix)
+    )
 
 
 def gather(reports: Sequence[dict[str, Any]]) -> Observation:
@@ -79,7 +89,9 @@ def scrubber_for(observations: Iterable[Observation]) -> Scrubber:
 def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
     for tally in report["tallies"]:
         if tally["test"] in tests:
-            total = seen.tallies.setdefault(tally["test"], dict.fromkeys(("calls", "overflows", *SUMS), 0))
+            total = seen.tallies.setdefault(
+                tally["test"], dict.fromkeys(("calls", "threads", "overflows", *SUMS), 0)
+            )
             for part in total:
                 total[part] += tally[part]
             for part, texts in tally["texts"].items():
@@ -87,9 +99,11 @@ def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
     for call in report["taken"]:
         if call["test"] in tests:
             place = Place(call["test"], call["position"], call["key"], call["nth"])
-            seen.taken.append(Taken(place, call["seen"], frozenset(call["ran"]), call["values"]))
+            seen.taken.append(
+                Taken(place, marshal.loads(call["seen"]), frozenset(call["ran"]), call["values"])
+            )
     for marks, calls in report["paths"]:
-        seen.paths.setdefault(tuple(marks), []).extend(Place(*call) for call in calls if call[0] in tests)
+        seen.paths.setdefault(frozenset(marks), []).extend(Place(*call) for call in calls if call[0] in tests)
     for test, clock, readings in report["readings"]:
         # Of several processes' or threads' readings, the longest: each of them will be served the same.
         known = seen.readings.setdefault(test, {})

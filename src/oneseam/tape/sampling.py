@@ -3,11 +3,13 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
 from typing import TypeVar
 
 from oneseam.probe.calls.tally import BY_ORDER
 from oneseam.tape.matching import Wanted, wanted_calls
 from oneseam.tape.observation import Mark, Observation, Place, Taken
+from oneseam.tape.trees import spell
 
 T = TypeVar("T")
 SAMPLE_SIZE = 100
@@ -28,8 +30,9 @@ def reach_for(calls: int) -> int:
 
 def choose(survey: Observation) -> list[Place]:
     """Best first: calls that run something new, then round-robin over the distinct paths."""
-    paths = {marks: _spread(places) for marks, places in sorted(survey.paths.items()) if places}
-    covered: set[str] = set()
+    paths = {marks: _spread(places) for marks, places in survey.paths.items() if places}
+    paths = dict(sorted(paths.items(), key=lambda path: path[1]))
+    covered: set[Mark] = set()
     first = []
     for marks in sorted(paths, key=len, reverse=True):
         if not covered.issuperset(marks):
@@ -49,13 +52,22 @@ def wanted_from(survey: Observation, chosen: Sequence[Place]) -> Wanted:
     return wanted_calls(keys, calls if sum(calls.values()) <= FEW_CALLS else {})
 
 
-def affordable(
-    taken: Sequence[Taken], chosen: Sequence[Place], calls: int
-) -> tuple[list[Taken], list[Taken]]:
-    """The calls that the tape needs to cover all that ran, and those it can afford besides, best first."""
+def affordable(survey: Observation, capture: Observation, chosen: Sequence[Place]) -> list[Taken]:
+    """The captured calls that are worth reading at every verify, best first, each with what it ran."""
+    marks = {place: marks for marks, places in survey.paths.items() for place in places}
+    by_key = {(place.test, place.key, place.nth): ran for place, ran in marks.items()}
+    by_order = {(place.test, place.position): ran for place, ran in marks.items()}
+
+    def with_marks(each: Taken) -> Taken:
+        test, position, key, nth = astuple(each.place)
+        return replace(each, ran=by_key.get((test, key, nth)) or by_order.get((test, position), frozenset()))
+
+    taken, calls = list(map(with_marks, capture.taken)), sum(map(survey.calls, survey.tallies))
     if calls <= VERY_FEW_CALLS:
-        return list(taken), []
-    needed = _covering(taken)
+        return taken
+    # Where a secret is named is where a verify learns it.
+    naming = [each for each in taken if capture.secrets and '"$redacted"' in spell(each.seen)]
+    needed = list(dict.fromkeys([*_covering(taken), *naming]))
     rank = {(place.test, place.position): number for number, place in enumerate(chosen)}
     others = [each for each in taken if each not in needed]
     others.sort(key=lambda each: rank.get((each.place.test, each.place.position), len(rank)))
@@ -66,11 +78,11 @@ def affordable(
         cost for cost, total in zip(costs, itertools.accumulate(costs), strict=True) if total <= budget
     ]
     slots = Counter(fitting or costs[:3])
-    optional = []
     for each in others:
         slots[each.cost] -= 1
-        optional += [each] * (slots[each.cost] >= 0)
-    return needed, optional
+        if slots[each.cost] >= 0:
+            needed.append(each)
+    return needed
 
 
 def _covering(taken: Sequence[Taken]) -> list[Taken]:

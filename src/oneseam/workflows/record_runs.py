@@ -14,8 +14,8 @@ from oneseam.smoke.command import portable
 from oneseam.smoke.observe import Setup, observe
 from oneseam.tape.assembly import Assembly
 from oneseam.tape.model import FORMAT, Choices, Header, Tape
-from oneseam.tape.observation import Observation
-from oneseam.tape.sampling import choose, reach_for, wanted_from
+from oneseam.tape.observation import Observation, Place
+from oneseam.tape.sampling import affordable, choose, reach_for, wanted_from
 from oneseam.tape.statements import source_digest, spell_statements
 from oneseam.tape.store import MAX_TAPE_BYTES, spell_tape
 
@@ -58,16 +58,19 @@ class _Recorder:
             reach=reach_for(sum(map(survey.calls, survey.tallies))),
             wanted=wanted_from(survey, chosen),
         )
-        assembly = self._capture(survey, choices)
-        tape = assembly.tape(self._header(choices), chosen, dict(self._setup.readings))
+        assembly = self._capture(survey, chosen, choices)
+        tape = assembly.tape(self._header(survey, choices), dict(self._setup.readings))
         setup = self._setup
         statements = spell_statements(setup.source, setup.target, assembly.lines_run(tape))
         tape = msgspec.structs.replace(tape, statements=statements)
         self._require_fit_to_write(tape, assembly)
         return tape
 
-    def _capture(self, survey: Observation, choices: Choices) -> Assembly:
-        runs = [self._run("capturing calls", capture=True)]
+    def _capture(self, survey: Observation, chosen: list[Place], choices: Choices) -> Assembly:
+        capture = self._run("capturing calls", capture=True)
+        capture.taken = affordable(survey, capture, chosen)
+        self._setup = replace(self._setup, wanted=wanted_from(survey, [each.place for each in capture.taken]))
+        runs = [capture]
         unsteady: frozenset[object] = frozenset()
         for _ in range(MAX_REPEATS):
             runs.append(self._run("repeating, to find what is volatile"))
@@ -81,7 +84,7 @@ class _Recorder:
     def _run(self, step: str, *, survey: bool = False, capture: bool = False) -> Observation:
         setup = self._setup
         self._project.progress(step)
-        marked = [setup.target.path] if survey or capture else []
+        marked = [setup.target.path] if survey else []
         run, seen = observe(
             self._project, setup, survey=survey, audit=capture, marked=marked, conditions=True
         )
@@ -108,7 +111,7 @@ class _Recorder:
         if not unusable.issubset(self._setup.merged):
             raise _StartOver(replace(self._first_setup, merged=sorted({*self._setup.merged, *unusable})))
 
-    def _header(self, choices: Choices) -> Header:
+    def _header(self, survey: Observation, choices: Choices) -> Header:
         setup = self._setup
         return Header(
             format=FORMAT,
@@ -118,7 +121,7 @@ class _Recorder:
             cases=setup.cases,
             python=self._python,
             source_digest=source_digest(setup.source),
-            calls=0,
+            calls=sum(map(survey.calls, survey.tallies)),
             reach=setup.reach,
             choices=choices,
             pins=tuple(setup.pins),

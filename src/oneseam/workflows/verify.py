@@ -11,7 +11,7 @@ from oneseam.smoke.runner import SmokeRun
 from oneseam.tape.compare import Comparison, compare
 from oneseam.tape.matching import wanted_by
 from oneseam.tape.model import Tape
-from oneseam.tape.observation import Observation
+from oneseam.tape.observation import Observation, marked_lines
 from oneseam.tape.scrub import scrub_message
 from oneseam.tape.statements import signature_of, source_digest
 from oneseam.tape.store import read_tape, tape_path, tape_paths
@@ -102,7 +102,8 @@ class _Check:
             return self._verdict([drift], smoke_passed=False, notes=["The smoke was not run."])
         setup = self._setup()
         verdict = self._run(setup)
-        if not verdict.smoke_passed and not verdict.timed_out and setup.readings:
+        kinds = {drift.kind for drift in verdict.drifts}
+        if setup.readings and "smoke" in kinds and kinds <= {"smoke", "inputs"} and not verdict.timed_out:
             # A test that compares the clock with a file's time passes only while the readings are fresh.
             unserved = self._run(replace(setup, readings={}))
             if unserved.verdict == "green":
@@ -182,7 +183,6 @@ class _Check:
             run.require_loaded(required)
         verdict = self._verdict(drifts, run.passed, list(self._notes(run, comparison, bool(drifts))))
         marks = {mark for taken in comparison.compared for mark in taken.ran}
-        lines = [tuple(map(int, mark.split())) for mark in marks if isinstance(mark, str)]
         branches = [mark for mark in marks if not isinstance(mark, str)]
         return replace(
             verdict,
@@ -193,10 +193,7 @@ class _Check:
             ),
             smoke_failure="" if run.passed else run.failure,
             timed_out=run.timed_out,
-            lines_run={
-                path: frozenset(line for file, line in lines if file == number)
-                for number, path in enumerate(self.marked)
-            },
+            lines_run={path: marked_lines(marks, number) for number, path in enumerate(self.marked)},
             branches_taken={
                 path: frozenset((*site, way) for file, site, way in branches if file == number)
                 for number, path in enumerate(self.marked)

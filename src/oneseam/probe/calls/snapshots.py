@@ -5,6 +5,7 @@ from __future__ import annotations
 from marshal import dumps
 from sys import _getframe
 
+from ..sealing import MARSHAL_VERSION
 from ..values.encoder import Encoder
 from ..values.readers import identity
 from ..values.sketch import BY_VALUE
@@ -100,7 +101,8 @@ class Snapshots:
                 "position": call.position,
                 "key": call.key,
                 "nth": call.nth,
-                "seen": seen,
+                # As bytes, which the collector need not keep walking through.
+                "seen": dumps(seen, MARSHAL_VERSION),
                 "ran": list(call.ran),
                 "values": self._values + self._modules.size // WATCHED_PER_VALUE,
             }

@@ -28,14 +28,11 @@ class Survey:
     def clear(self) -> None:
         self._paths.clear()
 
-    def report(self) -> list[tuple[list[str], list[Place]]]:
-        """Each path's marks, with calls from all over the run that took it."""
+    def report(self) -> list[tuple[list[object], list[Place]]]:
+        """Each path's marks and the type of its outcome, with calls from all over the run that took it."""
         paths = list(self._paths.items())
         share = max(CANDIDATES // max(len(paths), 1), 8)
-        return [
-            (sorted([*map(str, marks), class_name(outcome)]), _some(calls, share))
-            for (marks, outcome), calls in paths
-        ]
+        return [([*marks, class_name(outcome)], _some(calls, share)) for (marks, outcome), calls in paths]
 
 
 def _some(calls: list[Place], share: int) -> list[Place]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..values.sketch import texts_in
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
+
+    from ..values.sketch import Sketcher
 
 OUTSIDE = "(outside any test)"
 UNORDERED = "(other threads and processes)"
@@ -41,14 +41,17 @@ class Tally:
         self.results += fingerprint
         self.paired += fingerprint * (key | 1)
 
-    def report(self) -> dict[str, object]:
+    def report(self, sketcher: Sketcher) -> dict[str, object]:
         return {
             "test": self.test,
             "calls": self.calls,
             "inputs": sum(key * count for key, count in list(self.keys.items())),
+            "threads": 1,
             "overflows": int(self.overflowed),
             "results": self.results,
             "paired": self.paired,
             "effects": self.effects,
-            "texts": {name: texts_in(list(parts)) for name, parts in zip(CHECKSUMS, self.parts) if parts},
+            "texts": {
+                name: sketcher.texts(list(parts)) for name, parts in zip(CHECKSUMS, self.parts) if parts
+            },
         }

@@ -94,10 +94,10 @@ def shaped_secrets(texts: Iterable[str]) -> set[str]:
             found.add(assigned[1])
     if b"0000" in text.encode("ascii", "replace").translate(_DIGITS_AS_ZERO):
         found.update(_cards(text), _ibans(text))
-    return found | set(_emails(text))
+    return found | set(emails(text))
 
 
-def _emails(text: str) -> Iterator[str]:
+def emails(text: str) -> Iterator[str]:
     # From each "@" outward: a pattern that starts with the local part would try every position.
     for domain in re.finditer(r"@((?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,})\b", text):
         local = re.search(r"[\w.%+-]+\Z", text[max(domain.start() - 64, 0) : domain.start()])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from marshal import dumps
 from zlib import crc32
 
+from .secrecy import emails
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -30,9 +32,12 @@ class Sketcher:
         self._auditor = auditor
         self._kinds = kinds
         self._places = places
-        self._signs = [sign.encode("utf-8", "surrogatepass").decode("latin-1") for sign in places.signs]
+        self._signs = [
+            sign.encode("utf-8", "surrogatepass").decode("latin-1") for sign in ("@", *places.signs)
+        ]
         #: A hot function sees the same values again and again.
         self._known: dict[bytes, int] = {}
+        self._cleaned: dict[str, str] = {}
         self._room = MEMORY_BYTES
 
     def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
@@ -77,23 +82,31 @@ class Sketcher:
         for sign in self._signs:
             if sign in text:
                 placed = dumps(
-                    [self._placed(part) if type(part) in _TEXTS else part for part in flat], BY_VALUE
+                    [self._clean(part) if type(part) in _TEXTS else part for part in flat], BY_VALUE
                 )
                 break
         self._room -= len(data) + 100
         if self._room < 0:
             self._room = MEMORY_BYTES
             self._known.clear()
+            self._cleaned.clear()
         digest = self._known[data] = crc32(placed)
         return digest
 
-    def _placed(self, part: str | bytes) -> str | bytes:
-        text = self._places.replace(_as_text(part))
-        return text if isinstance(part, str) else text.encode("latin-1")
+    def texts(self, parts: Iterable[object]) -> list[str]:
+        return [_as_text(self._clean(part)) for part in parts if isinstance(part, (str, bytes))]
 
-
-def texts_in(parts: Iterable[object]) -> list[str]:
-    return [_as_text(part) for part in parts if isinstance(part, (str, bytes))]
+    def _clean(self, part: str | bytes) -> str | bytes:
+        """Email addresses are so common in real data that they go here, and the checksum can be kept."""
+        clean = self._cleaned.get(part) if isinstance(part, str) else None
+        if clean is None:
+            clean = self._places.replace(_as_text(part))
+            for address in sorted(emails(clean), key=len, reverse=True) if "@" in clean else ():
+                clean = clean.replace(address, "@")
+            if isinstance(part, bytes):
+                return clean.encode("latin-1")
+            self._cleaned[part] = clean
+        return clean
 
 
 def _as_text(part: str | bytes) -> str:
