@@ -3,8 +3,9 @@
 import pytest
 
 from oneseam.seam.model import Refused
+from oneseam.seam.modules import File
 from oneseam.seam.move import move
-from oneseam.seam.promote import File, Moved, prove_move
+from oneseam.seam.promote import Moved, prove_move
 from oneseam.seam.source import read
 
 ORIGIN = '''\

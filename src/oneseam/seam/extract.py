@@ -6,12 +6,12 @@ from oneseam.project.errors import BadInput
 from oneseam.project.target import first_line
 from oneseam.seam.block import Block
 from oneseam.seam.complexity import complexity
-from oneseam.seam.guards import first_refusal
+from oneseam.seam.guards.every import require_safe
 from oneseam.seam.homes import choose_home, require_free_name
 from oneseam.seam.model import ALONE, Edit, Refusal, RefusalCode, Refused, Selection, Surroundings
 from oneseam.seam.naming import helper_name
 from oneseam.seam.patch import Patch
-from oneseam.seam.proof import require_proof
+from oneseam.seam.proof import TOO_DEEP, require_proof
 from oneseam.seam.repeats import Likeness, likeness_of
 from oneseam.seam.rewrite import Rewrite
 from oneseam.seam.selection import around, blocks_of, is_inert, selection_of, subject_at
@@ -19,7 +19,6 @@ from oneseam.seam.source import read
 from oneseam.seam.subject import Subject
 from oneseam.seam.syntax import last_line, statements_in
 
-TOO_DEEP = Refusal(RefusalCode.UNREADABLE, 1, "the function is nested too deeply to analyse")
 _ABOUT_THE_NAME = (RefusalCode.BAD_NAME, RefusalCode.NAME_TAKEN)
 _NEARBY_TRIED = 60
 
@@ -49,8 +48,7 @@ def extract(
 
 
 def guarded(blocks: list[Block]) -> Likeness:
-    for refusal in filter(None, map(first_refusal, blocks)):
-        raise Refused(refusal.code, refusal.line, refusal.reason)
+    require_safe(blocks)
     return likeness_of(blocks)
 
 

@@ -17,6 +17,11 @@ class Imported(NamedTuple):
     member: str = ""
     renamed: bool = False
 
+    @property
+    def meaning(self) -> tuple[str, str]:
+        """What the name is bound to. `import a.b` and `import a.c` both bind `a`."""
+        return (self.module if self.member or self.renamed else self.name), self.member
+
     def statement(self, path: str) -> str:
         """As the file at this path would write it."""
         alias = f" as {self.name}" if self.renamed else ""

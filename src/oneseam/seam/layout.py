@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from oneseam.project.errors import BadInput
 from oneseam.project.target import Function, parse_source
 from oneseam.seam.block import Block
-from oneseam.seam.homes import calls_nothing
+from oneseam.seam.loading import calls_nothing
 from oneseam.seam.source import Splice
 from oneseam.seam.subject import Subject
 from oneseam.seam.syntax import last_line

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from oneseam.project.target import Function
 from oneseam.seam.imports import Imported, imports_in
 from oneseam.seam.model import RefusalCode, Refused
-from oneseam.seam.promote import LAZY_ANNOTATIONS, File, movable_function, needs_of
+from oneseam.seam.modules import LAZY_ANNOTATIONS, File
 from oneseam.seam.selection import has_own_lines
 from oneseam.seam.source import Source, Splice, read
 from oneseam.seam.syntax import is_string, last_line
@@ -16,8 +16,8 @@ def move(
     origin: File, name: str, destination: File, module: str, is_exported: Callable[[str], bool]
 ) -> dict[str, bytes]:
     """`module` is the destination as `Imported.module` spells it. An exported import stays, though unused."""
-    function = movable_function(origin, name)
-    needed, _ = needs_of(origin, function, destination.path)
+    function = origin.movable_function(name)
+    needed = origin.needs_of(function, destination.path).imports
     source = origin.source
     start = source.top_of(function)
     text = "".join(source.lines[start - 1 : source.comments_below(function)])

@@ -8,16 +8,10 @@ from oneseam.project.target import first_line
 from oneseam.seam.annotations import can_be_evaluated
 from oneseam.seam.block import Block, Pause
 from oneseam.seam.calls import HelperCall
-from oneseam.seam.homes import (
-    Home,
-    calls_nothing,
-    first_parameter,
-    method_around,
-    owner_of,
-    receiver,
-    require_free_name,
-)
+from oneseam.seam.classes import first_parameter, method_around, owner_of
+from oneseam.seam.homes import Home, receiver, require_free_name
 from oneseam.seam.inline import fail
+from oneseam.seam.loading import calls_nothing
 from oneseam.seam.marks import Kind
 from oneseam.seam.model import Surroundings
 from oneseam.seam.selection import definitions_of

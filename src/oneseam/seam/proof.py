@@ -5,12 +5,13 @@ It reads both texts afresh with `ast` and takes nothing from the codemod, so it 
 
 import ast
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from oneseam.project.errors import BadInput
 from oneseam.seam.block import Block
 from oneseam.seam.calls import HelperCall, call_at, call_in
 from oneseam.seam.effects import Exit
-from oneseam.seam.guards import first_refusal
+from oneseam.seam.guards.every import require_safe
 from oneseam.seam.inline import Departure, Inlining, fail
 from oneseam.seam.model import ALONE, Refusal, RefusalCode, Refused, Surroundings
 from oneseam.seam.patch import Patch
@@ -19,24 +20,27 @@ from oneseam.seam.selection import is_inert
 from oneseam.seam.source import read
 from oneseam.seam.syntax import Definition, same
 
+TOO_DEEP = Refusal(RefusalCode.UNREADABLE, 1, "the function is nested too deeply to analyse")
+Proved = TypeVar("Proved")
+
 
 def prove(
     before: bytes, after: bytes, qualname: str, helper: str, surroundings: Surroundings = ALONE
 ) -> Refusal | None:
     """None means that `after` is `before` with one helper extracted, and no other change."""
-    return refusal_of(lambda: require_proof(Patch(read(before), read(after), qualname, helper, surroundings)))
+    return attempt(lambda: require_proof(Patch(read(before), read(after), qualname, helper, surroundings)))
 
 
-def refusal_of(attempt: Callable[[], object]) -> Refusal | None:
+def attempt(proving: Callable[[], Proved]) -> Proved | Refusal:
+    """What cannot be read or analysed is not proved either."""
     try:
-        attempt()
+        return proving()
     except Refused as refused:
         return refused.refusal
     except BadInput as error:
         return Refusal(RefusalCode.NOT_PROVED, 1, error.message)
     except RecursionError:
-        return Refusal(RefusalCode.UNREADABLE, 1, "the function is nested too deeply to analyse")
-    return None
+        return TOO_DEEP
 
 
 def require_proof(patch: Patch) -> None:
@@ -49,8 +53,7 @@ def require_proof(patch: Patch) -> None:
     before, helper = resolution_of(patch.original), resolution_of(patch.helper)
     require_same_in_caller(before, resolution_of(patch.caller), patch.caller.function)
     for block, inlining in comparison.sites:
-        if refusal := first_refusal(block):
-            raise Refused(refusal.code, refusal.line, refusal.reason)
+        require_safe([block])
         patch.require_right_home(block, inlining.call, inlining.names)
         require_same_in_helper(before, helper, inlining.names, block.scoped, patch.helper.function)
         _require_inputs(block, inlining)

@@ -9,9 +9,10 @@ from typing import TypeVar
 from oneseam.seam.accesses import Mode
 from oneseam.seam.annotations import Annotator
 from oneseam.seam.block import Block
+from oneseam.seam.classes import first_parameter, method_around
 from oneseam.seam.effects import Exit
 from oneseam.seam.handoff import handoff_for
-from oneseam.seam.homes import Home, first_parameter, method_around, receiver
+from oneseam.seam.homes import Home, receiver
 from oneseam.seam.layout import Layout
 from oneseam.seam.marks import Kind
 from oneseam.seam.model import Selection, Surroundings

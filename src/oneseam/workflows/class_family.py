@@ -9,7 +9,7 @@ from oneseam.project.errors import BadInput
 from oneseam.project.files import source_files
 from oneseam.project.root import Project
 from oneseam.project.target import Target
-from oneseam.seam.homes import lineage
+from oneseam.seam.classes import lineage
 from oneseam.seam.source import Source, read
 
 _PRIVATE_MEMBER = re.compile(rb"(?:def[ \t]+|(?:self|cls)\.|^[ \t]+(?=\w+[ \t]*[:=]))(_\w+)", re.MULTILINE)

@@ -20,8 +20,9 @@ from oneseam.project.target import Target, first_line, parse_source
 from oneseam.seam.diff import unified_diff
 from oneseam.seam.imports import module_path
 from oneseam.seam.model import Refusal, RefusalCode, Refused
+from oneseam.seam.modules import File
 from oneseam.seam.move import move
-from oneseam.seam.promote import File, movable_function, prove_move
+from oneseam.seam.promote import prove_move, require_move
 from oneseam.seam.source import read
 from oneseam.seam.syntax import last_line
 from oneseam.tape.store import read_tape, tape_paths
@@ -148,8 +149,7 @@ def _planned(
     )
     tidied = {path: with_sorted_imports(project, path, before[path], data) for path, data in after.items()}
     after = after if isinstance(prove_move(before, tidied), Refusal) else tidied
-    if isinstance(refusal := prove_move(before, after), Refusal):
-        raise Refused(refusal.code, refusal.line, refusal.reason)
+    require_move(before, after)
     _require_no_cycle(project, helper.path, File(destination, read(after[destination])))
     return after
 
@@ -191,7 +191,7 @@ def _verified(project: Project, helper: Target, destination: str, after: dict[st
         raise Stopped(f"no function in {helper.path} has a tape", hint=record, code="no-tape")
     project.progress(f"verifying the move of {helper.name}")
     verdicts = [verify_tape(project, tape, overlay=after, watch=[destination]) for tape in tapes]
-    moved = movable_function(File(destination, read(after[destination])), helper.name)
+    moved = File(destination, read(after[destination])).movable_function(helper.name)
     ran = {line for verdict in verdicts for line in verdict.lines_run.get(destination, ())}
     if all(verdict.verdict == "green" for verdict in verdicts) and ran.isdisjoint(
         range(first_line(moved), last_line(moved) + 1)
