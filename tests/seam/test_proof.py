@@ -111,6 +111,8 @@ SLIPS = {
     "a helper that is not called": BEFORE.replace("= 0", "= 1") + "def _h():\n    return 1\n",
     "a call on some object": weighed(call="grams = order._h(parcels)"),
     "a shadowed global": jumping("if _h(parcel): break").replace("_h(parcel):\n ", "_h(parcel, LIMIT=4):\n "),
+    "a flag that overwrites a global": jumping("global quote; quote = _h(parcel)\n        if quote: break"),
+    "a flag that hides the helper": jumping("_h = _h(parcel)\n        if _h: break"),
     "an inverted flag": jumping("if not _h(parcel): break"),
     "the wrong jump": jumping("if _h(parcel): continue"),
     "a flag that is always raised": jumping("if _h(parcel): break", otherwise="True"),

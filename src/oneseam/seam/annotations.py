@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from oneseam.seam.block import Block
 from oneseam.seam.handoff import Handoff
 from oneseam.seam.model import Surroundings
-from oneseam.seam.source import Source
-from oneseam.seam.syntax import Definition, last_name, parameters, walk
+from oneseam.seam.source import Source, bound_by
+from oneseam.seam.syntax import Definition, parameters, statements_in, walk
 
 _INERT = (ast.Name, ast.Attribute, ast.Subscript, ast.Tuple, ast.List, ast.Constant, ast.BinOp, ast.UnaryOp)
 _GENERIC_BUILTINS = {"list", "dict", "set", "frozenset", "tuple", "type"}
@@ -21,10 +21,14 @@ def can_be_evaluated(annotation: ast.expr, source: Source, line: int) -> bool:
     """Whether a `def` on this line could carry the annotation, and run nothing by it."""
     if not all(isinstance(node, _INERT) for node in walk([annotation])):
         return False
-    if source.imports.get("annotations") == "__future__.annotations":
+    if _are_lazy(source):
         return True
     names = (node.id for node in walk([annotation]) if isinstance(node, ast.Name))
     return all(_is_defined(name, source, line) for name in names)
+
+
+def _are_lazy(source: Source) -> bool:
+    return source.imports.get("annotations") == "__future__.annotations"
 
 
 def _is_defined(name: str, source: Source, line: int) -> bool:
@@ -53,14 +57,14 @@ class Annotator:
         }
         self.declared = {
             statement.target.id: statement.annotation
-            for statement in subject.own_statements
+            for statement in statements_in(subject.function.body)
             if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
         } | self.signature
 
     def of_input(self, name: str) -> str:
         annotation = None if name in self.block.scoped else self.declared.get(name)
         text = self._spelt(annotation)
-        return "" if _UNION.search(text) and self._may_be_narrowed(name, self.block.span.start) else text
+        return "" if _UNION.search(text) and self._may_be_narrowed(name) else text
 
     def of_return(self, handoff: Handoff) -> str:
         if self.block.pause == "yield from" or handoff.result:
@@ -75,10 +79,8 @@ class Annotator:
 
     def _of_outputs(self, names: Sequence[str]) -> str:
         texts = [self._spelt(self.declared.get(name)) for name in names]
-        pairs = zip(names, texts, strict=True)
-        if not all(texts) or any(
-            _UNION.search(t) and self._may_be_narrowed(n, self.block.span.stop) for n, t in pairs
-        ):
+        # The block assigns these, which narrows a union to what was assigned.
+        if not all(texts) or any(map(_UNION.search, texts)):
             return ""
         if len(texts) < 2:
             return texts[0] if texts else "None" if self.subject.function.returns else ""
@@ -90,9 +92,9 @@ class Annotator:
         yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self.subject.nodes)
         return "" if yields else self._spelt(self.subject.function.returns)
 
-    def _may_be_narrowed(self, name: str, before: int) -> bool:
+    def _may_be_narrowed(self, name: str) -> bool:
         """A type checker knows more than the declaration once a variable has been tested or assigned."""
-        earlier = self.subject.accesses_in(range(before))
+        earlier = self.subject.accesses_in(range(self.block.span.start))
         return any(access.name == name for access in earlier)
 
     def _spelt(self, annotation: ast.expr | None) -> str:
@@ -106,7 +108,7 @@ class Annotator:
             return ""
         # A local variable's annotation was never evaluated, so nothing shows that it can be.
         evaluated = annotation in (*self.signature.values(), subject.function.returns)
-        lazy = subject.source.imports.get("annotations") == "__future__.annotations"
+        lazy = _are_lazy(subject.source)
         safe = lazy or evaluated or all(map(self._runs_on_oldest_python, walk([annotation])))
         if safe and can_be_evaluated(annotation, subject.source, subject.path[0].lineno):
             return text
@@ -115,10 +117,8 @@ class Annotator:
 
     def _class_names(self, words: set[str]) -> set[str]:
         """Which of these words a class around the function defines, out of a module function's sight."""
-        classes = [scope for scope in self.subject.scopes if isinstance(scope, ast.ClassDef)]
-        inside = (statement for each in classes for statement in each.body)
-        targets = (getattr(each, "targets", [getattr(each, "target", each)])[0] for each in inside)
-        return words & {getattr(target, "name", None) or last_name(target) for target in targets}
+        classes = (scope for scope in self.subject.scopes if isinstance(scope, ast.ClassDef))
+        return words & {name for each in classes for statement in each.body for name in bound_by(statement)}
 
     def _runs_on_oldest_python(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Subscript):

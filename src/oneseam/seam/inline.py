@@ -165,11 +165,7 @@ class Inlining:
                 _differs(ours)
             self._node(result, getattr(original, "value", None) or _NONE, tail=False)
             departure.jump, departure.falls_through = original, False
-        elif (
-            original
-            and is_plain_jump(original)
-            and not (last and outermost and not self._ends_with(original))
-        ):
+        elif original and is_plain_jump(original) and (not (last and outermost) or self._ends_with(original)):
             departure.jump = original
         elif not last:
             _differs(ours)

@@ -22,6 +22,7 @@ from oneseam.seam.syntax import (
     is_string,
     last_line,
     parameters,
+    root_name,
     same,
     type_parameters,
 )
@@ -51,6 +52,8 @@ class Patch:
         old, new = self.original.function.body[0], self.caller.function.body[0]
         if (is_string(old) or is_string(new)) and not same(old, new):
             fail(new, "the function's docstring changed")
+        if declared := self.caller.globals - self.original.globals:
+            fail(self.caller.function, f"`{min(declared)}` is newly declared global")
         if bool(ast.get_docstring(self.before.tree)) != bool(ast.get_docstring(self.after.tree)):
             fail(self.helper.function, "the helper displaces the module's docstring")
 
@@ -154,6 +157,8 @@ class Patch:
             fail(call.call, "`super()` in the helper would not see the function's first argument")
 
     def _reaches_helper(self, block: Block, callee: ast.expr) -> bool:
+        if root_name(callee) in self.caller.locals - self.original.locals:
+            return False
         if self.home is Home.MODULE:
             return isinstance(callee, ast.Name)
         through = getattr(getattr(callee, "value", None), "id", None)

@@ -122,7 +122,9 @@ class Source:
                     found[name] = alias.name if alias.asname else name
             elif isinstance(statement, ast.ImportFrom):
                 for alias in statement.names:
-                    found[alias.asname or alias.name] = f"{statement.module or ''}.{alias.name}"
+                    found[alias.asname or alias.name] = (
+                        f"{'.' * statement.level}{statement.module or ''}.{alias.name}"
+                    )
         return found
 
     def dotted(self, node: ast.AST) -> str:

@@ -19,7 +19,6 @@ from oneseam.seam.syntax import (
     children,
     last_line,
     names_spelt,
-    statements_in,
     suites,
     type_parameters,
 )
@@ -174,10 +173,6 @@ class Subject:
             for access in later
             if access.mode in (Mode.WRITE, Mode.DELETE) and (loop or self.number_of(access) not in skipping)
         )
-
-    @cached_property
-    def own_statements(self) -> list[ast.stmt]:
-        return list(statements_in(self.function.body))
 
 
 @functools.lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """The names that a new method must keep clear of, in the project's other files and in its libraries."""
 
+import ast
 import re
 import sysconfig
 from collections.abc import Iterator
@@ -15,32 +16,26 @@ from oneseam.seam.source import Source, read
 _PRIVATE_MEMBER = re.compile(rb"(?:def[ \t]+|(?:self|cls)\.|^[ \t]+(?=\w+[ \t]*[:=]))(_\w+)", re.MULTILINE)
 
 
-def class_family(project: Project, target: Target, source: bytes) -> tuple[frozenset[str], bool]:
+def class_family(project: Project, owner: Target, method: str, source: bytes) -> tuple[frozenset[str], bool]:
     """The names taken, and whether another file uses the method on objects of its own."""
-    owner = Target.of(target.path, target.qualname.rpartition(".")[0])
     file = read(source)
-    related = [
-        member
-        for each in file.classes
-        if each.name == owner.name
-        for member in lineage(file, each, descendants=True)
-    ]
+    known_as = [member.name.encode() for member in _relatives(file, owner.name)]
     mentioning = [
-        text for text in _other_sources(project, target.path) if any(c.name.encode() in text for c in related)
+        text for text in _other_sources(project, owner.path) if any(name in text for name in known_as)
     ]
     bases = _imported_bases(file, owner.name)
     names: set[str] = set()
     # The graph costs far more than the extract, and a class that no other file knows has no family there.
-    if mentioning or any(not _library_files(project, base) for base in bases):
+    if mentioning or "*" in file.imports or not all(_library_files(project, base) for base in bases):
         from oneseam.graph.build import build_graph
 
         for member, members in build_graph(project).family_of(owner).items():
-            if (other := Target(member)).path != target.path:
+            if (other := Target(member)).path != owner.path:
                 names.update(members)
                 bases |= _imported_bases(read(project.read(other.path)), other.name)
     for path in {path for base in bases for path in _library_files(project, base)}:
         names.update(name.decode() for name in _PRIVATE_MEMBER.findall(path.read_bytes()))
-    borrowing = re.compile(rf"(?<![`'\"\w.])(\w+\.)*{owner.name}\.{target.name}\b(?!\(\s*self\b)".encode())
+    borrowing = re.compile(rf"(?<![`'\"\w.])(\w+\.)*{owner.name}\.{method}\b(?!\(\s*self\b)".encode())
     return frozenset(names), any(map(borrowing.search, mentioning))
 
 
@@ -52,13 +47,15 @@ def _other_sources(project: Project, path: str) -> Iterator[bytes]:
             continue
 
 
+def _relatives(file: Source, class_name: str) -> list[ast.ClassDef]:
+    classes = (each for each in file.classes if each.name == class_name)
+    return [member for each in classes for member in lineage(file, each, descendants=True)]
+
+
 def _imported_bases(file: Source, class_name: str) -> set[str]:
     """The dotted names of the bases that a class, or its relatives in the file, take from other modules."""
-    classes = (each for each in file.classes if each.name == class_name)
-    bases = (
-        base for each in classes for member in lineage(file, each, descendants=True) for base in member.bases
-    )
-    dotted = (file.dotted(getattr(base, "value", base) if hasattr(base, "slice") else base) for base in bases)
+    bases = (base for member in _relatives(file, class_name) for base in member.bases)
+    dotted = (file.dotted(base.value if isinstance(base, ast.Subscript) else base) for base in bases)
     return {name for name in dotted if "." in name}
 
 

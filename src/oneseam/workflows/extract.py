@@ -13,6 +13,7 @@ from oneseam.project.target import Target
 from oneseam.seam.diff import unified_diff
 from oneseam.seam.extract import extract as extract_from
 from oneseam.seam.model import Edit, Refusal, RefusalCode, Selection
+from oneseam.seam.source import read
 from oneseam.workflows.default_target import default_target
 from oneseam.workflows.formatting import formatted
 from oneseam.workflows.surroundings import surroundings
@@ -32,7 +33,7 @@ class Preview:
 
     @property
     def diff(self) -> str:
-        return self.patch.decode(errors="replace")
+        return self.patch.decode(read(self.before).encoding, "replace")
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,15 @@ def preview(
     function = target if isinstance(target, Target) else default_target(project, target)
     source = project.read(function.path)
     around = surroundings(project, function, source)
-    outcomes = []
     for selection in [Selection(lines, expr)] if lines else _listed(project, function, seam):
         outcome = extract_from(source, function.qualname, selection, name, around)
-        if isinstance(outcome, Edit):
-            edit = formatted(project, function, source, outcome, around)
-            return Preview(function, source, edit, unified_diff(function.path, source, edit.source))
-        outcomes.append(outcome)
-    raise stop_for(outcomes[0], function)
+        # Only where the codemod itself falls short is the next seam worth a try.
+        if isinstance(outcome, Edit) or outcome.code not in (RefusalCode.NOT_PROVED, RefusalCode.UNREADABLE):
+            break
+    if isinstance(outcome, Refusal):
+        raise _stop_for(outcome, function)
+    edit = formatted(project, function, source, outcome, around)
+    return Preview(function, source, edit, unified_diff(function.path, source, edit.source))
 
 
 def extract(
@@ -160,7 +162,7 @@ def _listed(project: Project, target: Target, number: int | None) -> list[Select
     raise Stopped(f"{target} has {message}", hint=f"{hint}. Any tape is kept", code="no-seam")
 
 
-def stop_for(refusal: Refusal, target: Target) -> Stopped:
+def _stop_for(refusal: Refusal, target: Target) -> Stopped:
     if refusal.code in (RefusalCode.BAD_NAME, RefusalCode.NAME_TAKEN):
         hint = "choose another with --name"
     elif refusal.nearby:

@@ -19,12 +19,15 @@ def setting(project: Project, *keys: str) -> Any:
 
 def surroundings(project: Project, target: Target, source: bytes) -> Surroundings:
     known = Surroundings(oldest_python=_oldest_python(project), line_length=line_length(project))
-    owner = target.qualname.rpartition(".")[0]
-    if not any(each.name == owner.rpartition(".")[2] for each in read(source).classes):
+    classes = {each.name for each in read(source).classes}
+    scopes = target.qualname.split(".")[:-1]
+    while scopes and scopes[-1] not in classes:
+        scopes.pop()
+    if not scopes:
         return known
     from oneseam.workflows.class_family import class_family
 
-    names, borrowed = class_family(project, target, source)
+    names, borrowed = class_family(project, Target.of(target.path, ".".join(scopes)), target.name, source)
     return Surroundings(names, borrowed, known.oldest_python, known.line_length)
 
 
