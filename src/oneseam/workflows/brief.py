@@ -1,6 +1,5 @@
 """All that a coding agent needs to take one step, and no more."""
 
-import shlex
 from dataclasses import dataclass
 from importlib.util import decode_source
 
@@ -38,15 +37,13 @@ def brief(project: Project, target: str | None = None) -> Brief:
     }
     tape = tape_of(project, function)
     rules = [
-        f"Change only {function.qualname}, in {function.path}. Keep its signature and its decorators.",
+        "Change only this function. Keep its signature and its decorators.",
         "Add at most one helper, in the same file, with a name that is not in use.",
         "Keep the behaviour exactly: values, types, order, rounding, None versus empty, exceptions, output.",
         "Move code unchanged. A rewritten line passes only if taped calls run it, each condition both ways.",
         f"Add or delete at most {project.settings.max_changed_lines} lines, besides those that only move.",
         "Never edit a tape, a case, the smoke or the settings. On a drift, revert the code.",
     ]
-    if not tape:
-        rules.insert(0, f"Before any edit, record a tape: oneseam record {shlex.quote(function)} -- SMOKE")
     verdict = verify_tape(project, tape) if tape else None
     return Brief(
         function, shown, seams(project, function).seams[:SHOWN_SEAMS], rules, verdict, "oneseam gate"

@@ -57,5 +57,9 @@ def _sections(task: "Brief") -> Iterator[str]:
         found = [drift.line for drift in verdict.drifts[:SHOWN_DRIFTS]]
         found += [f"Blind spot: {spot}" for spot in verdict.blind_spots]
         yield fenced("\n".join(found)) if found else "No drift."
+    else:
+        yield "## There is no tape yet"
+        yield "Before any edit, record one with a command that exercises the function:"
+        yield fenced(f"oneseam record {shlex.quote(task.target)} -- SMOKE", "sh")
     yield "## Check with"
     yield fenced(task.check, "sh")
