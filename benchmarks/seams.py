@@ -74,8 +74,8 @@ def extracting(rope: Path) -> list[object]:
     shutil.copy(MODULE, root / "subject.py")
     first, last = find_seams(MODULE.read_bytes(), FUNCTION).seams[0].lines
     selection = [f"subject.py::{FUNCTION}", "--lines", f"{first}-{last}", "--name", "_helper"]
-    ours = timed([ONESEAM, "extract", *selection, "--diff"], root, runs=7)
-    theirs = timed([rope, "-c", ASK_ROPE, json.dumps([[first, last]]), "--diff"], root, runs=7)
+    ours = timed([ONESEAM, "extract", *selection, "--diff"], root, runs=11)
+    theirs = timed([rope, "-c", ASK_ROPE, json.dumps([[first, last]]), "--diff"], root, runs=11)
     task = f"One patch in a {len(MODULE.read_bytes().splitlines()):,}-line file, from a cold start"
     cells = [f"{each.wall:.2f} s ({each.cpu:.2f} CPU)" for each in (ours, theirs)]
     return [task, *cells, f"{theirs.wall / ours.wall:.1f}×"]

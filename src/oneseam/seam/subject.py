@@ -60,7 +60,10 @@ class Subject:
         self.locals = frozenset(local_names(function, self.accesses))
         self.globals = frozenset(access.name for access in self.accesses if access.mode is Mode.GLOBAL)
         self.closures = [access for access in self.accesses if access.deferred]
-        self.flow = Flow(function)
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.function)
 
     def number_of(self, access: Access) -> int:
         return self.numbers[access.node]

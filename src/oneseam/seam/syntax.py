@@ -47,6 +47,8 @@ def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 def suites(statement: ast.AST) -> list[list[ast.stmt]]:
     """The statement lists directly under a statement, in source order."""
+    if "body" not in statement._fields and not isinstance(statement, ast.Match):
+        return []
     arms = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     body, orelse, final = (getattr(statement, field, []) for field in ("body", "orelse", "finalbody"))
     return [suite for suite in (body, *(arm.body for arm in arms), orelse, final) if suite]

@@ -1,5 +1,6 @@
 """Extract one helper: prove it, verify it as an overlay, and only then write it."""
 
+import contextlib
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from oneseam.project.atomic import replace_source, require_writable
 from oneseam.project.errors import BadInput, Stopped
 from oneseam.project.git import is_dirty
+from oneseam.project.lookup import relative_path
 from oneseam.project.root import Project
 from oneseam.project.target import Target
 from oneseam.seam.diff import unified_diff
@@ -65,7 +67,7 @@ def preview(
         raise BadInput("--seam cannot be used with --lines or --expr", hint="give one or the other")
     if expr is not None and not lines:
         raise BadInput("--expr needs --lines", hint="add the lines that the expression is on, as --lines A-B")
-    function = target if isinstance(target, Target) else default_target(project, target)
+    function = _function_named(project, target)
     source = project.read(function.path)
     around = surroundings(project, function, source)
     for selection in [Selection(lines, expr)] if lines else _listed(project, function, seam):
@@ -132,6 +134,16 @@ def extract(
         complexity_after=edit.complexity_after,
         written=green,
     )
+
+
+def _function_named(project: Project, text: str | None) -> Target:
+    """A full name is looked up in the tree that the extract needs anyway, which saves a parse."""
+    path, _, qualname = (text or "").rpartition("::")
+    with contextlib.suppress(BadInput, ValueError):
+        target = Target.of(relative_path(project, path), qualname)
+        if path and any(name == qualname for name, _ in read(project.read(target.path)).functions):
+            return target
+    return default_target(project, text)
 
 
 def require_clean(project: Project, path: str) -> None:
