@@ -22,8 +22,12 @@ from oneseam.workflows.scan import scan
 from oneseam.workflows.verify import verify
 
 ONESEAM = Path(sys.executable).with_name("oneseam")
-#: The hottest functions of the corpus, whether or not they are picked.
-HOT = {"sqlparse": ["sqlparse/sql.py::Token.match"], "pyflakes": ["pyflakes/checker.py::Checker.addBinding"]}
+#: Besides the picks: the hottest functions, and one that under a tenth of its suite's tests reach.
+ALSO = {
+    "python-dateutil": ["src/dateutil/relativedelta.py::relativedelta.__add__"],
+    "sqlparse": ["sqlparse/sql.py::Token.match"],
+    "pyflakes": ["pyflakes/checker.py::Checker.addBinding"],
+}
 CANDIDATES, VERIFIES = 5, 10
 
 
@@ -37,7 +41,7 @@ def speed_rows(names: list[str], sizes: list[float]) -> Iterator[list[object]]:
         root = checkout(name)
         smoke = PROJECTS[name].smoke_in(root)
         plain = timed(smoke, root, runs=5).wall
-        for target in dict.fromkeys([*candidates(root, smoke, 1), *HOT.get(name, [])]):
+        for target in dict.fromkeys([*candidates(root, smoke, 1), *ALSO.get(name, [])]):
             project = open_project(root)
             recording = timed(
                 [ONESEAM, "record", target, "--", *smoke],

@@ -22,6 +22,7 @@ from .guest import Guest, Job
 from .marks import definitions, mark_statements
 from .pins import Pins
 from .selection import run_only
+from .shapes import Ledger
 from .values.encoder import TooLarge
 from .values.kinds import AdapterFailed
 from .values.places import mark_temporary_names
@@ -58,7 +59,8 @@ class Recorder(Job):
             vocabulary.judge(word) != INNOCENT for word in re.findall(r"\w+", plan["signature"])
         )
         self._cases = Cases(guest) if plan["cases"] else None
-        self.needs_attention = bool(self.survey or self._telling or self._cases)
+        self.needs_attention = bool(self._telling or self._cases)
+        self.ledger = Ledger(*plan["choices"]) if plan["choices"] else None
         self.modules = Modules(guest, vocabulary)
         self.headroom = Headroom()
         self.streams = StandardStreams()
@@ -126,8 +128,6 @@ class Recorder(Job):
 
     def attend(self, call: Call, names: tuple[str, ...], values: tuple[object, ...]) -> None:
         """What only some runs need at the start of every call."""
-        if self.survey:
-            call.ran = {}
         if self._cases:
             call.effects = Effects()
             call.effects.output = self._cases.output

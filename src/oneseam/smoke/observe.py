@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from msgspec.structs import astuple
+
 from oneseam.probe.paths import parse_path
 from oneseam.project.errors import BadInput
 from oneseam.project.root import Project
@@ -12,6 +14,7 @@ from oneseam.smoke.cases import CASES_PROGRAM, cases_plan
 from oneseam.smoke.command import PYTHON, localize
 from oneseam.smoke.runner import SmokeRun, run_smoke
 from oneseam.tape.matching import Wanted
+from oneseam.tape.model import Choices
 from oneseam.tape.observation import Observation, gather
 
 
@@ -26,6 +29,7 @@ class Setup:
     argv: Sequence[str]
     cases: str | None
     pins: Sequence[str]
+    choices: Choices
     merged: Sequence[str] = ()
     readings: Mapping[str, dict[str, list[int]]] = field(default_factory=dict)
     reach: int = 0
@@ -50,6 +54,7 @@ def observe(
         "target": str(target),
         "signature": setup.signature,
         "cases": cases_plan(project, setup.cases, target, setup.source) if setup.cases else None,
+        "choices": None if setup.choices == Choices() else astuple(setup.choices),
         "pins": list(setup.pins),
         "merged": set(setup.merged),
         "readings": dict(setup.readings),

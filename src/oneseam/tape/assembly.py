@@ -9,15 +9,16 @@ from msgspec.structs import asdict, replace
 
 from oneseam.probe.calls.tally import OUTSIDE, UNORDERED
 from oneseam.probe.paths import values_at
+from oneseam.probe.shapes import meanings
 from oneseam.project.errors import BadInput, Stopped
 from oneseam.tape.blind_spots import blind_spots, redacted_paths
-from oneseam.tape.calls import Seen, changes_in, comparable, stored
-from oneseam.tape.loosen import loosen, meanings
+from oneseam.tape.calls import changes_in, comparable, stored
+from oneseam.tape.loosen import loosen
 from oneseam.tape.matching import key_of, match
-from oneseam.tape.model import MIN_CALLS, Call, Choices, Header, Tally, Tape, Tree
+from oneseam.tape.model import MIN_CALLS, Call, Choices, Header, Tally, Tape
 from oneseam.tape.observation import Observation, Place, Taken, marked_lines, scrubber_for
 from oneseam.tape.store import spell_tape
-from oneseam.tape.trees import differences, spell
+from oneseam.tape.trees import Seen, Tree, differences, spell
 from oneseam.tape.volatility import has_steady_outcome, volatile_paths
 
 #: Values are cut down, room by room, until the tape has its usual size. Calls go only past its largest.
@@ -50,8 +51,10 @@ class Assembly:
     def __init__(self, survey: Observation, runs: Sequence[Observation], choices: Choices) -> None:
         self._survey, self._runs, self._choices = survey, runs, choices
         self.scrubber = scrubber_for([survey, *runs])
+        self._ledger = choices.ledger()
         self._seen: dict[Taken, Seen] = {}
         self._secret_sums = self._sums_with_secrets()
+        self._loosened_sums = self._sums_loosened_by_choice()
         tests = {test for run in (survey, *runs) for test in run.tallies}
         self.tallies = {test: self._tally(test) for test in sorted(tests)}
         self._kept = self._steady_calls()
@@ -86,7 +89,7 @@ class Assembly:
 
     def _comparable(self, taken: Taken) -> Seen:
         if taken not in self._seen:
-            self._seen[taken] = comparable(taken.seen, self.scrubber, self._choices)
+            self._seen[taken] = comparable(taken.seen, self.scrubber, self._ledger)
         return self._seen[taken]
 
     def _sums_with_secrets(self) -> set[tuple[str, str]]:
@@ -101,6 +104,16 @@ class Assembly:
                     found.update((taken.place.test, part) for part in parts)
         return found
 
+    def _sums_loosened_by_choice(self) -> set[str]:
+        """The probe applies the user's choices to results. The other checksums know no paths."""
+        paths = [path for text in self._choices.volatile for path in meanings(text)]
+        loosened = {path[0] for path in paths for each in self._runs[0].taken if values_at(each.seen, path)}
+        sums = {"effects"} if self._choices.shape_only or loosened - {"result", "yields", "raised"} else set()
+        return sums | {"inputs"} if "args" in loosened else sums
+
+    def _is_usable(self, test: str, checksum: str) -> bool:
+        return checksum not in self._loosened_sums and (test, checksum) not in self._secret_sums
+
     def _steady(self, test: str, part: str, runs: Sequence[Observation]) -> str | None:
         sums = {run.checksum(test, part) for run in runs}
         return sums.pop() if len(sums) == 1 else None
@@ -114,13 +127,12 @@ class Assembly:
 
     def _tally(self, test: str) -> Tally:
         every = [self._survey, *self._runs]
-        keyed = (test, "inputs") not in self._secret_sums
+        keyed = self._is_usable(test, "inputs")
         if not self._steady(test, "calls", every) or self._overflows(test):
             return Tally(None, keyed=keyed)
         inputs = self._steady(test, "inputs", every) if keyed else None
-        loosened = self._choices != Choices()
         results, effects = (
-            None if loosened or (test, name) in self._secret_sums else self._steady(test, part, self._runs)
+            self._steady(test, part, self._runs) if self._is_usable(test, name) else None
             for name, part in (("results", "paired" if inputs else "results"), ("effects", "effects"))
         )
         return Tally(self._survey.calls(test), inputs, results, effects, keyed=bool(inputs))

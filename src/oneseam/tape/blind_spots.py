@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from oneseam.probe.calls.tally import CHECKSUMS
 from oneseam.probe.paths import spell_path, untag
 from oneseam.tape.loosen import Path
-from oneseam.tape.model import Call, Choices, Tally, Tree
+from oneseam.tape.model import Call, Choices, Tally
 from oneseam.tape.scrub import REDACTED
-from oneseam.tape.trees import spell
+from oneseam.tape.trees import Tree, spell
 
 SHOWN = 8
 

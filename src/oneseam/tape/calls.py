@@ -2,32 +2,36 @@
 
 import hashlib
 import itertools
+from collections.abc import Callable
 
 from oneseam.probe.paths import spell_path
-from oneseam.tape.loosen import apply_choices
-from oneseam.tape.model import Choices, Tree
+from oneseam.probe.shapes import Ledger
 from oneseam.tape.scrub import Scrubber
-from oneseam.tape.trees import differences, shrink
+from oneseam.tape.trees import Seen, Tree, differences, shrink
 
-Seen = dict[str, Tree]
 MAX_CHANGES = 8
 _CHANGE_ROOM = 80
 
 
-def comparable(seen: Seen, scrubber: Scrubber, choices: Choices) -> Seen:
+def comparable(seen: Seen, scrubber: Scrubber, ledger: Ledger) -> Seen:
     """Secrets go first, so that no digest is made of one."""
-    seen = scrubber.tree(seen)
+    seen = _each_value(seen, scrubber.tree)
     if isinstance(files := seen.get("files"), dict):
         seen = {**seen, "files": {path: _with_digest(state) for path, state in files.items()}}
-    return apply_choices(seen, choices)
+    return ledger.apply(seen)
 
 
 def stored(seen: Seen, room: int) -> Seen:
     """With each parameter and each other section cut down to about `room` characters."""
+    return _each_value(seen, lambda tree: shrink(tree, room))
+
+
+def _each_value(seen: Seen, change: Callable[[Tree], Tree]) -> Seen:
+    """The names of sections and parameters stay as they are."""
     return {
-        name: {key: shrink(value, room) for key, value in tree.items()}
+        name: {key: change(value) for key, value in tree.items()}
         if name in ("args", "after")
-        else shrink(tree, room)
+        else change(tree)
         for name, tree in seen.items()
     }
 
@@ -37,7 +41,7 @@ def changes_in(seen: Seen) -> dict[str, Tree]:
     found = (
         difference
         for name, after in seen.get("after", {}).items()
-        for difference in differences(seen["args"][name], after, ("after", name))
+        for difference in differences(seen["args"].get(name), after, ("after", name))
     )
     return {
         spell_path(each.path): shrink(each.new, _CHANGE_ROOM) for each in itertools.islice(found, MAX_CHANGES)

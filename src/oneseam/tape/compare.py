@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from oneseam.tape.calls import Seen, comparable
+from oneseam.tape.calls import comparable
 from oneseam.tape.drifts import call_differences, drift_of
 from oneseam.tape.loosen import loosen
 from oneseam.tape.matching import match
@@ -12,7 +12,7 @@ from oneseam.tape.model import Call, Tally, Tape
 from oneseam.tape.observation import Observation, Taken
 from oneseam.tape.scrub import REDACTED, Scrubber
 from oneseam.tape.showing import show_arguments
-from oneseam.tape.trees import differences
+from oneseam.tape.trees import Seen, differences
 from oneseam.tape.verdict import Drift, DriftKind
 
 _SUM_KINDS: dict[str, DriftKind] = {"inputs": "inputs", "results": "value", "effects": "mutation"}
@@ -36,6 +36,7 @@ def compare(tape: Tape, run: Observation) -> Comparison:
 class _Comparer:
     def __init__(self, tape: Tape, run: Observation) -> None:
         self._tape, self._run = tape, run
+        self._ledger = tape.choices.ledger()
         self._scrubber = Scrubber({*run.secrets, *(self._revealed() if tape.redacted else ())})
         # Something that only this machine holds secret must not turn a clean tape red.
         self._for_comparing = self._scrubber if tape.redacted else Scrubber(())
@@ -72,7 +73,7 @@ class _Comparer:
                         yield each.new.removeprefix(before).removesuffix(after)
 
     def _now(self, call: Call, taken: Taken, scrubber: Scrubber) -> Seen:
-        return loosen(comparable(taken.seen, scrubber, self._tape.choices), call.volatile)
+        return loosen(comparable(taken.seen, scrubber, self._ledger), call.volatile)
 
     def _distance(self, call: Call, taken: Taken) -> int:
         return len(call_differences(call.seen, self._now(call, taken, self._for_comparing)))

@@ -7,11 +7,11 @@ import json
 from decimal import Decimal, InvalidOperation
 
 from oneseam.probe.paths import parse_path, spell_path, untag
-from oneseam.tape.calls import Seen, changes_in, stored
-from oneseam.tape.loosen import SECTIONS
-from oneseam.tape.model import Call, Tree
+from oneseam.probe.shapes import SECTIONS, type_of
+from oneseam.tape.calls import changes_in, stored
+from oneseam.tape.model import Call
 from oneseam.tape.showing import brief, show_arguments
-from oneseam.tape.trees import ABSENT, LARGE, Difference, differences, spell, type_of
+from oneseam.tape.trees import ABSENT, LARGE, Difference, Seen, Tree, differences, spell
 from oneseam.tape.verdict import Drift, DriftKind
 
 MAX_COUNTED = 100

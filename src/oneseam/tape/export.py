@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from oneseam.probe.paths import untag
 from oneseam.project.target import Function
 from oneseam.tape.literals import NotPlain, literal
-from oneseam.tape.model import Call, Tape, Tree
-from oneseam.tape.trees import spell
+from oneseam.tape.model import Call, Tape
+from oneseam.tape.trees import Tree, spell
 
 _EXACTLY = '''
 def exactly(value):

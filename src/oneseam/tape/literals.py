@@ -4,7 +4,7 @@ import datetime
 import re
 
 from oneseam.probe.paths import untag
-from oneseam.tape.model import Tree
+from oneseam.tape.trees import Tree
 
 _PLACEHOLDER = re.compile(r"<(root|tmp|home|environment|python|random|address|redacted)>")
 #: Types whose content is the text that they are made from.

@@ -1,20 +1,17 @@
 """What a tape holds. docs/tape-format.md describes the file."""
 
-from typing import Any
-
 import msgspec
 
+from oneseam.probe.shapes import Ledger
 from oneseam.project.target import Target
 from oneseam.tape.statements import lines_matching
+from oneseam.tape.trees import Tree
 
 #: 1: the first.
 FORMAT = 1
 MIN_CALLS = 3
 #: What a recording holds steady, unless the smoke then fails.
 PINS = ("random", "uuid", "clock", "thread-clock")
-
-#: A value as the probe encodes it: JSON, in which an object whose only key starts with "$" is a typed value.
-Tree = Any
 
 
 class Choices(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -23,6 +20,9 @@ class Choices(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     shape_only: bool = False
     stable: tuple[str, ...] = ()
     volatile: tuple[str, ...] = ()
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.shape_only, self.stable, self.volatile)
 
 
 class Call(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

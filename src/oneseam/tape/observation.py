@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from oneseam.probe.values.secrecy import shaped_secrets
-from oneseam.tape.model import Tree
 from oneseam.tape.scrub import Scrubber
+from oneseam.tape.trees import Tree
 
 #: The parts of a test's checksum.
 SUMS = ("inputs", "results", "paired", "effects")

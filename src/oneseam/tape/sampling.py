@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from typing import TypeVar
 
-from oneseam.probe.calls.tally import BY_ORDER
+from oneseam.probe.calls.tally import BY_ORDER, OUTSIDE
 from oneseam.tape.matching import Wanted, wanted_calls
 from oneseam.tape.observation import Mark, Observation, Place, Taken
 from oneseam.tape.trees import spell
@@ -30,7 +30,11 @@ def reach_for(calls: int) -> int:
 
 def choose(survey: Observation) -> list[Place]:
     """Best first: calls that run something new, then round-robin over the distinct paths."""
-    paths = {marks: _spread(places) for marks, places in survey.paths.items() if places}
+    overflowing = {test for test in survey.tallies if survey.count(test, "overflows")} - {OUTSIDE}
+    usable = {
+        marks: [p for p in places if p.test not in overflowing] for marks, places in survey.paths.items()
+    }
+    paths = {marks: _spread(places) for marks, places in usable.items() if places}
     paths = dict(sorted(paths.items(), key=lambda path: path[1]))
     covered: set[Mark] = set()
     first = []
@@ -71,7 +75,7 @@ def affordable(survey: Observation, capture: Observation, chosen: Sequence[Place
     rank = {(place.test, place.position): number for number, place in enumerate(chosen)}
     others = [each for each in taken if each not in needed]
     others.sort(key=lambda each: rank.get((each.place.test, each.place.position), len(rank)))
-    budget = SAMPLE_BUDGET + calls // 2 - sum(each.cost for each in needed)
+    budget = SAMPLE_BUDGET + calls // 5 - sum(each.cost for each in needed)
     # The dearest go first, so that one huge call does not crowd out many small ones.
     costs = sorted(each.cost for each in others)
     fitting = [
@@ -97,10 +101,13 @@ def _covering(taken: Sequence[Taken]) -> list[Taken]:
 
 
 def _spread(places: Sequence[Place]) -> list[Place]:
-    """Distinct arguments before repeats, and from all over the run before neighbours."""
+    """New arguments before repeats, new tests before the same, and far apart before neighbours."""
     spread = list(_interleaved(sorted(places)))
     distinct = {place.key: place for place in reversed(spread)}
-    return sorted(spread, key=lambda place: distinct[place.key] is not place)
+    tests = {place.test: place for place in reversed(spread)}
+    return sorted(
+        spread, key=lambda place: (distinct[place.key] is not place, tests[place.test] is not place)
+    )
 
 
 def _interleaved(items: Sequence[T]) -> Iterator[T]:

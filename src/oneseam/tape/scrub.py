@@ -8,8 +8,7 @@ from functools import cached_property
 from urllib.parse import quote, quote_plus
 
 from oneseam.probe.values.secrecy import environment_secrets, shaped_secrets, worth_hunting
-from oneseam.tape.model import Tree
-from oneseam.tape.trees import spell
+from oneseam.tape.trees import Tree, spell
 
 REDACTED = "<redacted>"
 

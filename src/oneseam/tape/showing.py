@@ -1,8 +1,8 @@
 """Encoded values, written the way that Python would show them."""
 
 from oneseam.probe.paths import spell_path, untag
-from oneseam.tape.model import Call, Tree
-from oneseam.tape.trees import LARGE, differences
+from oneseam.tape.model import Call
+from oneseam.tape.trees import LARGE, Tree, differences
 
 BRIEF = 80
 

@@ -8,7 +8,9 @@ from collections.abc import Set
 from importlib.util import decode_source
 from zlib import crc32
 
+from oneseam.probe.values.secrecy import shaped_secrets
 from oneseam.project.target import Function, Target, definitions, parse_source
+from oneseam.tape.scrub import Scrubber
 
 
 def source_digest(source: bytes) -> str:
@@ -18,7 +20,8 @@ def source_digest(source: bytes) -> str:
 def signature_of(source: bytes, target: Target) -> str:
     """Decorators, parameters and defaults, without annotations. Empty if the target is gone."""
     functions = definitions(parse_source(source, target.path), target.qualname)
-    return "; ".join(map(_signature, functions))
+    text = "; ".join(map(_signature, functions))
+    return Scrubber(shaped_secrets([text])).text(text)
 
 
 def spell_statements(source: bytes, target: Target, lines_run: Set[int]) -> str:

@@ -128,7 +128,8 @@ def _check(tape: Tape) -> None:
     if not tape.sample or not (tape.smoke or tape.cases):
         raise ValueError("it has no calls, or no smoke")
     for call in tape.sample:
-        if call.test not in tape.tallies or not isinstance(call.seen.get("args"), dict):
+        parameters = call.seen.get("args"), call.seen.get("after", {})
+        if call.test not in tape.tallies or not all(isinstance(each, dict) for each in parameters):
             raise ValueError("a call has no test, or no arguments")
         if not re.fullmatch("([0-9a-f]{8})?", call.key) or not set(call.volatile.values()) <= set(LEVELS):
             raise ValueError("a call has a key or a volatile path that makes no sense")

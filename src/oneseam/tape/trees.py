@@ -4,12 +4,16 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
 from oneseam.probe.paths import untag
-from oneseam.tape.model import Tree
 
+#: A value as the probe encodes it: JSON, in which an object whose only key starts with "$" is a typed value.
+Tree = Any
+#: A call's sections, by name.
+Seen = dict[str, Tree]
 Steps = tuple[str | int, ...]
 #: Stands for a key or an item that one side lacks.
 ABSENT: Tree = {"$absent": None}
@@ -28,13 +32,6 @@ class Difference:
     path: Steps
     old: Tree
     new: Tree
-
-
-def type_of(tree: Tree) -> str:
-    tag, content = untag(tree)
-    if tag in ("$any", "$redacted"):
-        return str(content)
-    return tag[1:] or ("None" if tree is None else type(tree).__name__)
 
 
 def spell(tree: Tree) -> str:

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from oneseam.probe.paths import spell_path, untag, values_at
 from oneseam.tape.loosen import LEVELS, NOTHING, Path
-from oneseam.tape.model import Tree
-from oneseam.tape.trees import Steps, differences, spell
+from oneseam.tape.trees import Seen, Steps, Tree, differences, spell
 
-Seen = dict[str, Tree]
 #: When more items of a list than this are volatile in the same way, all of its items are.
 MANY_ITEMS = 4
 _LOOSENESS = list(LEVELS).index

@@ -63,8 +63,8 @@ def record(
             )
         require_writable(path)
         old = _replaced_tape(project, function)
-        setup = _setup(project, function, old, smoke, cases)
-        tape = make_tape(project, setup, old.choices if old and choices == Choices() else choices)
+        setup = _setup(project, function, old, smoke, cases, choices)
+        tape = make_tape(project, setup)
         if not setup.cases:
             remember(project, setup.argv)
         path.parent.mkdir(exist_ok=True)
@@ -107,6 +107,7 @@ def _setup(
     old: Tape | None,
     smoke: Sequence[str] | None,
     cases: str | os.PathLike[str] | None,
+    choices: Choices,
 ) -> Setup:
     folder = _cases_folder(project, os.fspath(cases)) if cases else None
     if folder:
@@ -128,7 +129,8 @@ def _setup(
         raise BadInput(
             f"{target.path} has no function {target.qualname}", hint="delete its tape if it is gone"
         )
-    return Setup(target, source, signature, argv, folder, PINS, readings=readings)
+    choices = old.choices if old and choices == Choices() else choices
+    return Setup(target, source, signature, argv, folder, PINS, choices, readings=readings)
 
 
 def _cases_folder(project: Project, typed: str) -> str:

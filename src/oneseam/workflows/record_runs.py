@@ -13,7 +13,7 @@ from oneseam.project.root import Project
 from oneseam.smoke.command import portable
 from oneseam.smoke.observe import Setup, observe
 from oneseam.tape.assembly import Assembly
-from oneseam.tape.model import FORMAT, Choices, Header, Tape
+from oneseam.tape.model import FORMAT, Header, Tape
 from oneseam.tape.observation import Observation, Place
 from oneseam.tape.sampling import affordable, choose, reach_for, wanted_from
 from oneseam.tape.statements import source_digest, spell_statements
@@ -28,11 +28,11 @@ class _StartOver(Exception):
         self.setup = setup
 
 
-def make_tape(project: Project, setup: Setup, choices: Choices) -> Tape:
+def make_tape(project: Project, setup: Setup) -> Tape:
     """Each new start pins less or merges more tests, so there are only a few."""
     while True:
         try:
-            return _Recorder(project, setup).make_tape(choices)
+            return _Recorder(project, setup).make_tape()
         except _StartOver as again:
             setup = again.setup
 
@@ -43,7 +43,7 @@ class _Recorder:
         self._first_setup = self._setup = setup
         self._python = ""
 
-    def make_tape(self, choices: Choices) -> Tape:
+    def make_tape(self) -> Tape:
         survey = self._run("surveying the calls", survey=True)
         if not survey.tallies:
             raise Stopped(
@@ -58,15 +58,15 @@ class _Recorder:
             reach=reach_for(sum(map(survey.calls, survey.tallies))),
             wanted=wanted_from(survey, chosen),
         )
-        assembly = self._capture(survey, chosen, choices)
-        tape = assembly.tape(self._header(survey, choices), dict(self._setup.readings))
+        assembly = self._capture(survey, chosen)
+        tape = assembly.tape(self._header(survey), dict(self._setup.readings))
         setup = self._setup
         statements = spell_statements(setup.source, setup.target, assembly.lines_run(tape))
         tape = msgspec.structs.replace(tape, statements=statements)
         self._require_fit_to_write(tape, assembly)
         return tape
 
-    def _capture(self, survey: Observation, chosen: list[Place], choices: Choices) -> Assembly:
+    def _capture(self, survey: Observation, chosen: list[Place]) -> Assembly:
         capture = self._run("capturing calls", capture=True)
         capture.taken = affordable(survey, capture, chosen)
         self._setup = replace(self._setup, wanted=wanted_from(survey, [each.place for each in capture.taken]))
@@ -74,7 +74,7 @@ class _Recorder:
         unsteady: frozenset[object] = frozenset()
         for _ in range(MAX_REPEATS):
             runs.append(self._run("repeating, to find what is volatile"))
-            assembly = Assembly(survey, runs, choices)
+            assembly = Assembly(survey, runs, self._setup.choices)
             self._merge_unusable_ids(assembly, [survey, *runs])
             if assembly.unsteady == unsteady:
                 break
@@ -111,7 +111,7 @@ class _Recorder:
         if not unusable.issubset(self._setup.merged):
             raise _StartOver(replace(self._first_setup, merged=sorted({*self._setup.merged, *unusable})))
 
-    def _header(self, survey: Observation, choices: Choices) -> Header:
+    def _header(self, survey: Observation) -> Header:
         setup = self._setup
         return Header(
             format=FORMAT,
@@ -123,7 +123,7 @@ class _Recorder:
             source_digest=source_digest(setup.source),
             calls=sum(map(survey.calls, survey.tallies)),
             reach=setup.reach,
-            choices=choices,
+            choices=setup.choices,
             pins=tuple(setup.pins),
             merged=tuple(setup.merged),
         )
@@ -133,7 +133,9 @@ class _Recorder:
         if self._project.read(target.path) != self._setup.source:
             message = f"{target.path} changed while it was being recorded"
             raise Stopped(message, hint="run the command again", code="changed-meanwhile")
-        if assembly.scrubber.finds(data.decode()):
+        # Values are clean by now. A password such as "invalid" is in a test's name only by chance.
+        names = " ".join([tape.signature, *tape.smoke, *tape.tallies, *tape.readings])
+        if any(not found.replace("_", "").isalpha() for found in assembly.scrubber.finds(names)):
             raise Stopped(
                 "a secret is in the signature, the smoke's command or a test's name, which a tape keeps",
                 hint="take it out of there, or use a made-up value that appears nowhere else",

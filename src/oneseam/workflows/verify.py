@@ -35,7 +35,7 @@ def verify(
         if not tapes:
             raise Stopped("there is no tape to verify", hint="make one with `oneseam record`", code="no-tape")
         checks = [_Check(project, tape, {}, smoke) for tape in tapes]
-        verdicts = [(quick and check.quickly()) or check.in_full() for check in checks]
+        verdicts = [check.quickly() if quick else check.in_full() for check in checks]
     return Verification(
         "green" if all(verdict.verdict == "green" for verdict in verdicts) else "red",
         [drift for verdict in verdicts for drift in verdict.drifts],
@@ -112,13 +112,22 @@ class _Check:
                 )
         return verdict
 
-    def quickly(self) -> Verdict | None:
+    def quickly(self) -> Verdict:
         """A green verdict from the taped tests alone. Anything less is for the whole smoke to settle."""
         tests = list(self.tape.tallies)
-        if self.tape.cases or all(test.startswith("(") for test in tests) or self._signature_drift():
-            return None
-        verdict = self._run(self._setup(), only_tests=tests)
-        return replace(verdict, quick=True) if verdict.verdict == "green" else None
+        reason = "the tape has no pytest or unittest tests to pick"
+        if (
+            not self.tape.cases
+            and not all(test.startswith("(") for test in tests)
+            and not self._signature_drift()
+        ):
+            verdict = self._run(self._setup(), only_tests=tests)
+            if verdict.verdict == "green":
+                return replace(verdict, quick=True)
+            reason = "the taped tests do not give the same calls by themselves"
+        verdict = self.in_full()
+        notes = [f"The whole smoke was run: {reason}."] if verdict.verdict == "green" else []
+        return replace(verdict, notes=[*verdict.notes, *notes])
 
     def _source(self) -> bytes:
         path = self.tape.function.path
@@ -154,6 +163,7 @@ class _Check:
             argv,
             tape.cases,
             tape.pins,
+            tape.choices,
             tape.merged,
             tape.readings,
             tape.reach,

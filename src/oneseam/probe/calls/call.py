@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from _thread import get_ident
 
+from ..values.encoder import Encoder, TooLarge
 from .current import NoCall, current, make_current
 from .snapshots import Snapshots
 from .tally import EFFECTS, INPUTS, RESULTS
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 #: A result is usually small, and worth more than the arguments' insides.
 RESULT_REACH = 24
 EFFECTS_REACH = 10_000
+#: Where the user loosened the tape, every outcome of up to this many values is read whole and loosened.
+MAX_LEDGER = 5_000
 #: The commonest results need no fingerprint.
 _CONSTANTS = {None: 0x9E3779B1, False: 0x85EBCA77, True: 0xC2B2AE3D}
 
@@ -31,16 +34,18 @@ class Call(NoCall):
     def __init__(self, recorder: Recorder, names: tuple[str, ...], values: tuple[Any, ...]) -> None:
         self.recorder = recorder
         self.values = values
-        self.outer: NoCall | None = current()
         self.thread = thread = get_ident()
-        make_current(self)
         self.tally = tally = recorder.tallies.get(thread) or recorder.tally_for(thread)
+        self.outer: NoCall | None = current()
+        make_current(self)
         self.position = position = tally.calls
         tally.calls = position + 1
         try:
             self.key = key = recorder.sketcher.fingerprint(values, 0, tally.parts[INPUTS])
             self.nth = nth = tally.keys.get(key, 0)
             tally.keys[key] = nth + 1
+            if recorder.survey:
+                self.ran = {}
             if recorder.needs_attention:
                 recorder.attend(self, names, values)
             if position < tally.first or position in tally.positions or nth in tally.wanted.get(key, ()):
@@ -78,14 +83,29 @@ class Call(NoCall):
             self.thread = self.result = self.effects = self.snapshots = self.outer = None
             self.values, self.ran = (), NoCall.ran
 
+    def _fingerprint(self, section: str, value: object, reach: int) -> int:
+        recorder = self.recorder
+        if recorder.ledger:
+            try:
+                value = recorder.ledger.apply(
+                    {section: Encoder(recorder.vocabulary, MAX_LEDGER).encode(value, section)}
+                )
+            except TooLarge:
+                value = None
+            reach = MAX_LEDGER
+        return recorder.sketcher.fingerprint(
+            (section, value), reach + RESULT_REACH, self.tally.parts[RESULTS]
+        )
+
     def _account(self, error: BaseException | None) -> None:
         recorder, tally, result = self.recorder, self.tally, self.result
         reach = recorder.reach
         if error is None and (result is None or type(result) is bool):
             outcome = _CONSTANTS[result]
+        elif error is None:
+            outcome = self._fingerprint("result", result, reach)
         else:
-            values = (result,) if error is None else (None, error)
-            outcome = recorder.sketcher.fingerprint(values, reach + RESULT_REACH, tally.parts[RESULTS])
+            outcome = self._fingerprint("raised", error, reach)
         tally.add_outcome(self.key, outcome)
         if reach:
             tally.effects += recorder.sketcher.fingerprint(self.values, reach, tally.parts[EFFECTS])

@@ -37,5 +37,6 @@ class Survey:
 
 def _some(calls: list[Place], share: int) -> list[Place]:
     distinct = list({call[2]: call for call in calls}.values())
-    pools = [distinct, calls] if len(distinct) < share else [distinct]
+    by_test = list({call[0]: call for call in calls}.values())
+    pools = [distinct, by_test, calls] if len(distinct) < share else [distinct, by_test]
     return list({call: None for pool in pools for call in pool[:: max(len(pool) // share, 1)]})

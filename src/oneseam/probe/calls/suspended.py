@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from _thread import get_ident
 
-from .call import RESULT_REACH, Call
+from .call import Call
 from .current import current, make_current
-from .tally import RESULTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +25,8 @@ class SuspendedCall(Call):
         self.yields += 1
         try:
             if not recorder.survey:
-                reach, parts = recorder.reach // self.yields + RESULT_REACH, self.tally.parts[RESULTS]
-                self.tally.add_outcome(
-                    self.key, recorder.sketcher.fingerprint((self.yields, value), reach, parts)
-                )
+                outcome = self._fingerprint("yields", [value], recorder.reach // self.yields)
+                self.tally.add_outcome(self.key, outcome * self.yields)
             if self.snapshots:
                 self.snapshots.yielded(self, value)
         except RecursionError:

@@ -7,7 +7,7 @@ from types import FunctionType
 from ..paths import untag
 from .readers import Members, Pairs, Unread, identity
 from .secrecy import INNOCENT
-from .standard import is_local
+from .standard import is_anonymous
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 #: What lies deeper is continued from the top, so that no reader of the JSON needs a deep stack.
 MAX_DEPTH = 24
 MAX_VALUES = 2_000_000
+_CHARACTERS_PER_VALUE = 50
 _BIG = 2**63
 _SORTING_REACH = 60
 
@@ -56,6 +57,8 @@ class Encoder:
     def _value(self, value: Any, path: str, depth: int) -> Any:
         cls = type(value)
         if cls is str:
+            if len(value) > _CHARACTERS_PER_VALUE:
+                self._spend(len(value) // _CHARACTERS_PER_VALUE)
             return self._vocabulary.text(value)
         if value is None or cls is bool:
             return value
@@ -78,10 +81,11 @@ class Encoder:
         reader = kind.reader
         attributes = kind.attributes(value)
         # A subclass of tuple or str that has attributes can change, and can be part of a cycle.
-        if (reader.mutable or attributes) and (cls is not FunctionType or is_local(value)):
+        anonymous = reader.name and is_anonymous(value)
+        if reader.mutable or attributes or anonymous:
             self.paths[identity(value)] = path
             (self._copies if self._copying else self.objects).append(value)
-            if cls is FunctionType:
+            if anonymous and cls is FunctionType:
                 self.closures.append(value)
         if cls is list:
             return self._items(value.copy(), path, depth)
@@ -161,4 +165,6 @@ class Encoder:
     def _spend(self, values: int) -> None:
         self.count += values + 1
         if self.count > self._limit:
-            raise TooLarge(f"a call holds more than {self._limit:,} values")
+            raise TooLarge(
+                f"a call holds more than {self._limit:,} values, or {self._limit * _CHARACTERS_PER_VALUE:,} characters"
+            )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from itertools import chain, islice
 from operator import attrgetter
-from types import GetSetDescriptorType, MemberDescriptorType
+from types import GetSetDescriptorType, MemberDescriptorType, WrapperDescriptorType
 
 from . import libraries, standard
 from .readers import Reader, about, class_name, mro, namespace, package
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _READERS = standard.READERS | libraries.READERS
+_NATIVE = (GetSetDescriptorType, MemberDescriptorType)
 _WORD = tuple.__itemsize__
 _NOT_SLOTS = ("__dict__", "__weakref__", "__dictoffset__", "__weaklistoffset__", "__vectorcalloffset__")
 
@@ -32,8 +33,7 @@ class Kind:
             for name, field in stored
             if type(field) is MemberDescriptorType and name not in _NOT_SLOTS
         ]
-        native = (GetSetDescriptorType, MemberDescriptorType)
-        getters = [field.__get__ for name, field in stored if name == "__dict__" and type(field) in native]
+        getters = [field.__get__ for name, field in stored if name == "__dict__" and type(field) in _NATIVE]
         self.vars: Callable[[Any], dict[str, Any]] | None = getters[0] if getters else None
         self.reader = _adapter(cls, adapters) or _known_reader(cls) or self._fallback(cls)
         #: Whether all of an instance's state is in its `__dict__`.
@@ -68,10 +68,14 @@ class Kind:
     def _glance(self, cls: type) -> Callable[[Any, int], Iterable[Any]]:
         """Gives about so many of an instance's parts, at a cost that does not grow with its size."""
         get_vars, reader = self.vars, self.reader
+        if self.is_plain and get_vars and _is_direct(cls, ["__dict__"]):
+            return lambda value, width: value.__dict__.values()
         if self.is_plain and get_vars:
             return lambda value, width: get_vars(value).values()
         if cls is list or cls is tuple:
             return lambda items, width: (len(items), *items[:width])
+        if name := reader.name:
+            return lambda value, width: (name(value),)
         if reader.light and reader.read:
             return lambda value, width: _parts(reader.read(value))
         if reader.attributes:
@@ -83,10 +87,7 @@ class Kind:
 
     def _glance_at_slots(self, cls: type) -> Callable[[Any, int], Iterable[Any]]:
         names = [name for name, _ in self._slots]
-        lookups = [name for base in mro(cls)[:-1] for name in namespace(base)]
-        # Plain attribute access is much quicker, where nothing of the user's can come between.
-        direct = all(lookups.count(name) == 1 for name in names) and len(names) > 1 and not self.vars
-        if not direct or "__getattr__" in lookups or "__getattribute__" in lookups:
+        if self.vars or len(names) < 2 or not _is_direct(cls, names):
             return lambda value, width: self.attributes(value).values()
         get_all = attrgetter(*names)
 
@@ -111,6 +112,13 @@ class Kinds(dict):  # type: ignore[type-arg]
 
 
 _PLAIN = Reader()
+
+
+def _is_direct(cls: type, names: list[str]) -> bool:
+    """Whether plain attribute access, which is much quicker, reaches these past none of the user's code."""
+    hooks = {*names, "__getattr__", "__getattribute__"}
+    fields = [field for base in mro(cls) for name, field in namespace(base).items() if name in hooks]
+    return all(type(field) in (*_NATIVE, WrapperDescriptorType) for field in fields)
 
 
 def _parts(content: Any) -> Iterable[Any]:

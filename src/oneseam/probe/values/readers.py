@@ -3,6 +3,16 @@
 from __future__ import annotations
 
 import sys
+from _io import (
+    BufferedRandom,
+    BufferedReader,
+    BufferedWriter,
+    BytesIO,
+    FileIO,
+    StringIO,
+    TextIOWrapper,
+    _IOBase,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +59,7 @@ class Reader:
         light: bool = False,
         copies: bool = False,
         skips: tuple[str, ...] = (),
+        name: Callable[[Any], str] | None = None,
     ) -> None:
         #: Gives text, a list, Pairs, Members, a dict of named parts, or Unread.
         self.read = read
@@ -62,6 +73,8 @@ class Reader:
         self.copies = copies
         #: Attributes that do not count.
         self.skips = skips
+        #: For a function or a class: all that a fingerprint takes of it.
+        self.name = name
 
 
 def value_reader(read: Callable[[Any], object]) -> Reader:
@@ -98,6 +111,21 @@ def is_standard(cls: type) -> bool:
     top = module_name(cls).partition(".")[0]
     file = getattr(sys.modules.get(top), "__file__", None) or ""
     return top in sys.builtin_module_names or (file.startswith(_STANDARD_FOLDER) and "-packages" not in file)
+
+
+def is_file_class(cls: type) -> bool:
+    """Whether its instances keep their data elsewhere than in their attributes."""
+    in_memory = issubclass(cls, (StringIO, BytesIO))
+    wraps_a_file = issubclass(cls, (FileIO, BufferedReader, BufferedWriter, BufferedRandom, TextIOWrapper))
+    return not in_memory and (wraps_a_file or (issubclass(cls, _IOBase) and is_standard(cls)))
+
+
+def is_open_file(value: Any) -> bool:
+    """Whether it is a file that can be written to now."""
+    try:
+        return issubclass(type(value), _IOBase) and is_file_class(type(value)) and value.writable()
+    except ValueError:  # closed
+        return False
 
 
 def class_name(cls: type) -> str:

@@ -42,32 +42,30 @@ class Sketcher:
 
     def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
         """Scalars from the values and their parts, level by level, until there are about `reach`."""
-        kinds, auditor, flat = self._kinds, self._auditor, []
-        width, most = reach + 8, reach + 64
+        kinds, auditor = self._kinds, self._auditor
+        flat: list[Any] = []
         while True:
             inner: list[Any] = []
             for value in values:
                 cls = type(value)
                 if cls in SCALARS:
                     flat.append(value)
-                else:
-                    kind = kinds[cls]
-                    flat.append(kind.name)
-                    if auditor:
-                        auditor(value)
-                    if len(inner) <= most:
-                        inner += kind.glance(value, width)
-            if not inner:
-                return flat
-            if len(flat) + len(inner) > reach:
+                    continue
+                kind = kinds.get(cls) or kinds[cls]
+                flat.append(kind.name)
+                if auditor:
+                    auditor(value)
+                if len(inner) <= reach + 64:
+                    inner += kind.glance(value, reach + 8)
+            if not inner or len(flat) + len(inner) > reach:
                 break
             values = inner
-        flat += [
-            part
-            if (cls := type(part)) in NUMBERS or (cls is str and len(part) < LONG_TEXT)
-            else (len(part) if cls in SIZED else ...)
-            for part in inner
-        ]
+        for part in inner:
+            cls = type(part)
+            if cls in NUMBERS or (cls is str and len(part) < LONG_TEXT):
+                flat.append(part)
+            else:
+                flat.append(len(part) if cls in SIZED else ...)
         return flat
 
     def fingerprint(self, values: Iterable[Any], reach: int, parts: set[object] | None = None) -> int:

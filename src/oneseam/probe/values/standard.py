@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from gc import get_referents
 from hashlib import sha256
+from operator import attrgetter
+from types import FunctionType
 
 from .readers import (
     DATABASE,
@@ -17,7 +19,10 @@ from .readers import (
     about,
     by_name,
     class_name,
+    is_file_class,
+    is_open_file,
     is_standard,
+    module_name,
     mro,
     namespace,
     package,
@@ -33,6 +38,16 @@ if TYPE_CHECKING:
 
 #: Larger buffers are read as a digest.
 MAX_BUFFER_BYTES = 1_000_000
+_FUNCTION_FIELDS = (*namespace(FunctionType), "__wrapped__", "pytestmark")
+_CLASS_FIELDS = (
+    "__module__",
+    "__dict__",
+    "__weakref__",
+    "__firstlineno__",
+    "__static_attributes__",
+    "_abc_impl",
+)
+_IMMUTABLE_TYPE, _HEAP_TYPE = 1 << 8, 1 << 9
 stored = object.__getattribute__
 
 
@@ -48,7 +63,10 @@ def native_reader(cls: type) -> Reader:
             pass
         # Since 3.12 the itertools warn when they are reduced; what they refer to says as much.
         if package(native) == "itertools":
-            return [part for part in get_referents(value) if part is not cls]
+            parts = [part for part in get_referents(value) if part is not cls]
+            return [*parts, Unread("how far an iterator from itertools will go")]
+        if package(native) == "csv" and "write" in about(native, "__name__").lower():
+            return [part for part in get_referents(value) if not issubclass(type(part), type)]
         try:
             return list(reduce(value)[1:])  # type: ignore[misc]
         except TypeError:
@@ -137,15 +155,47 @@ def _function(function: Any) -> object:
     return {"name": function.__name__, "defaults": function.__defaults__, **closure}
 
 
+def is_anonymous(value: Any) -> bool:
+    """Whether it is a function or a class that has no name by which it could be imported."""
+    if type(value) is FunctionType:
+        return is_local(value)
+    return issubclass(type(value), type) and not is_importable(value)
+
+
 def is_local(function: Any) -> bool:
-    """Whether a function has no name by which it could be imported."""
     owner = function.__globals__.get(function.__qualname__.partition(".")[0])
     wrapped_by_hand = function.__code__.co_name != function.__name__ and owner is None
     return "<" in function.__qualname__ or (wrapped_by_hand and bool(function.__closure__))
 
 
+def _class(cls: type) -> object:
+    """One that cannot be imported yet is being made or decorated, so what it holds is behaviour."""
+    if is_importable(cls):
+        return class_name(cls)
+    members = {name: member for name, member in namespace(cls).items() if name not in _CLASS_FIELDS}
+    return {"(class)": class_name(cls), "(bases)": [class_name(base) for base in mro(cls)[1:]], **members}
+
+
+def is_importable(cls: type) -> bool:
+    name = about(cls, "__qualname__")
+    variables = getattr(sys.modules.get(module_name(cls)), "__dict__", {})
+    is_bound = "<" not in name and name.partition(".")[0] in variables
+    # A class written in C may be importable from nowhere, but nothing can change it.
+    return (
+        is_bound
+        or not about(cls, "__flags__") & _HEAP_TYPE
+        or bool(about(cls, "__flags__") & _IMMUTABLE_TYPE)
+    )
+
+
 def _builtin(function: Any) -> object:
     owner = function.__self__
+    if (
+        function.__name__.startswith("write")
+        and is_open_file(owner)
+        and owner not in (sys.stdout, sys.stderr)
+    ):
+        return Unread("what goes through a file's `write` that was looked up before the call")
     unbound = owner is None or issubclass(type(owner), (type(sys), type))
     return function.__qualname__ if unbound else {"name": function.__name__, "self": owner}
 
@@ -185,6 +235,12 @@ def _mock(mock: Any) -> dict[str, object]:
     return {"calls": list(state["_mock_mock_calls"]), **public}
 
 
+def _logger(logger: Any) -> object:
+    """The root logger's handlers are the test runner's."""
+    handlers = tuple(logger.handlers) if logger.parent else ()
+    return {"name": logger.name, "level": logger.level, "propagate": logger.propagate, "handlers": handlers}
+
+
 def _test_case(case: Any) -> dict[str, object]:
     return {name: value for name, value in stored(case, "__dict__").items() if not name.startswith("_")}
 
@@ -215,12 +271,15 @@ READERS: dict[str, MakeReader] = {
     **_each("builtins: dict_keys dict_values dict_items", _state(lambda base, view: list(view))),
     **_each("builtins: mappingproxy cell", _state(lambda base, holder: get_referents(holder))),
     "builtins.BaseException": _exception,
-    "builtins.type": lambda base, cls: value_reader(class_name),
+    "builtins.type": lambda base, cls: Reader(_class, attributes=False, mutable=False, name=class_name),
     "builtins.module": lambda base, cls: value_reader(lambda module: stored(module, "__name__")),
-    "builtins.function": lambda base, cls: Reader(_function, attributes=False),
+    "builtins.function": lambda base, cls: Reader(
+        _function, mutable=False, skips=_FUNCTION_FIELDS, name=attrgetter("__name__")
+    ),
     "builtins.method": _parts("__func__", "__self__"),
     **_each("builtins: builtin_function_or_method method-wrapper", lambda base, cls: value_reader(_builtin)),
     **_each("builtins: generator coroutine async_generator", unseen("what a generator or coroutine will do")),
+    **_each("builtins: staticmethod classmethod", _parts("__func__")),
     **_each("builtins: code frame traceback property getset_descriptor member_descriptor", by_name),
     "collections.OrderedDict": _mapping,
     "collections.deque": _state(
@@ -230,6 +289,7 @@ READERS: dict[str, MakeReader] = {
     **_each("datetime: datetime time", _moment),
     "datetime.date": _text("isoformat"),
     **_each("datetime: timedelta timezone", _text("__repr__")),
+    "csv.Dialect": _parts("delimiter", "quotechar", "lineterminator", "quoting"),
     "decimal.Decimal": _text("__str__"),
     "decimal.Context": _state(lambda base, context: base.__repr__(context)),
     "enum.Enum": lambda base, cls: value_reader(lambda member: stored(member, "_name_")),
@@ -237,9 +297,9 @@ READERS: dict[str, MakeReader] = {
     "functools.partial": _parts("func", "args", "keywords"),
     "functools._lru_cache_wrapper": _parts("__wrapped__"),
     **_each("io: StringIO BytesIO", _memory_file),
-    "io._IOBase": lambda base, cls: Reader(_file, attributes=False) if is_standard(cls) else Reader(),
+    "io._IOBase": lambda base, cls: Reader(_file, attributes=False) if is_file_class(cls) else Reader(),
     **_each("itertools: count", _state(lambda base, counter: repr(counter))),
-    "logging.Logger": _parts("name"),
+    "logging.Logger": lambda base, cls: value_reader(_logger),
     **_each("logging: Handler Manager", by_name),
     "os._Environ": by_name,
     "pathlib.PurePath": _text("__str__"),

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 open_file = open
 #: A larger file is compared by its digest alone.
 MAX_READ_BYTES = 4_000_000
+MAX_HEARD = 20_000_000
+_APPENDED = -1
 STREAMS = ("stdout", "stderr", "written")
 
 
@@ -27,6 +29,7 @@ class Effects:
         self._touched: dict[str, tuple[bool, int]] = {}
         #: By name: an environment variable's first and last value, and how often it was set.
         self._variables: dict[str, tuple[str | None, str | None, int]] = {}
+        self._heard = 0
         self._modes: dict[str, int] = {}
         #: A folder that starts empty: all that is in it at the end is the call's work, whoever wrote it.
         self.output = ""
@@ -35,7 +38,11 @@ class Effects:
         self.hazards: set[str] = set()
 
     def add(self, section: str, event: object) -> None:
-        self.events.setdefault(section, []).append(event)
+        self._heard += len(event) + 10 if isinstance(event, str) else 100
+        if self._heard > MAX_HEARD:
+            self.blind_spots.add(f"a call's output past {MAX_HEARD:,} characters")
+        else:
+            self.events.setdefault(section, []).append(event)
 
     def set_variable(self, name: str, old: str | None, new: str | None) -> None:
         first, _, times = self._variables.get(name, (old, None, 0))
@@ -89,9 +96,6 @@ class Effects:
         if (mode := self._modes.get(path)) is not None:
             state["mode"] = "appended" if mode == _APPENDED else oct(mode)
         return state
-
-
-_APPENDED = -1
 
 
 def _status(path: str) -> os.stat_result | None:

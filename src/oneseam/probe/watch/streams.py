@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from _io import BytesIO, StringIO, _IOBase
+from _io import _IOBase
 from _thread import _local
 from _weakref import ref
 from stat import S_ISREG
 
 from ..calls.current import current_effects
 from ..stand_in import StandIn
-from ..values.readers import module_name
+from ..values.readers import is_open_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,20 +68,9 @@ def tap(stream: Any, section: str) -> None:
 
 def tap_open_file(value: object) -> bool:
     """Listen to a file that a call can reach. Streams in memory need no tap: their content is read."""
-    stream: Any = value
-    cls = type(value)
-    if not is_stream(value) or issubclass(cls, (StringIO, BytesIO)) or module_name(cls) not in _FILE_MODULES:
-        return False
-    try:
-        writable = stream.writable()
-    except ValueError:  # closed
-        return False
-    if writable:
-        tap(stream, "written")
-    return bool(writable)
-
-
-_FILE_MODULES = ("_io", "io", "gzip", "bz2", "lzma", "tempfile")
+    if is_open := is_open_file(value):
+        tap(value, "written")
+    return is_open
 
 
 class StandardStreams:
