@@ -23,9 +23,9 @@ BINDING = (Mode.WRITE, Mode.DELETE, Mode.ANNOTATE)
 _MODES = {ast.Load: Mode.READ, ast.Store: Mode.WRITE, ast.Del: Mode.DELETE}
 _CONSUMING_FUNCTIONS = {
     *("all", "any", "bytearray", "bytes", "dict", "frozenset", "list"),
-    *("max", "min", "next", "set", "sorted", "sum", "tuple"),
+    *("max", "min", "next", "reduce", "set", "sorted", "sum", "tuple"),
 }
-_CONSUMING_METHODS = {"extend", "join", "sort", "sub"}
+_CONSUMING_METHODS = {"extend", "join", "reduce", "sort", "sub"}
 
 
 class Access(NamedTuple):
@@ -43,11 +43,15 @@ def consumed_by(call: ast.AST) -> list[ast.expr]:
     name = last_name(call.func)
     if name not in (_CONSUMING_FUNCTIONS if isinstance(call.func, ast.Name) else _CONSUMING_METHODS):
         return []
-    if name == "sub":
-        return [argument for argument in call.args if isinstance(argument, ast.Lambda)]
+    if name in ("sub", "reduce"):
+        return [argument for argument in call.args[:2] if isinstance(argument, ast.Lambda)]
     keys = [keyword.value for keyword in call.keywords if keyword.arg == "key" and name != "dict"]
-    only = call.args[:1] if len(call.args) == 1 or name in ("next", "sum") else []
-    return [*keys, *(argument for argument in only if isinstance(argument, ast.GeneratorExp))]
+    match call.args[0] if len(call.args) == 1 or (call.args and name in ("next", "sum")) else None:
+        case ast.GeneratorExp() as generator:
+            return [*keys, generator]
+        case ast.Call(func=ast.Name(id="map" | "filter"), args=[function, *_]):
+            return [*keys, function]
+    return keys
 
 
 def accesses(*nodes: ast.AST, consumed: Iterable[ast.AST] = (), shallow: bool = False) -> list[Access]:

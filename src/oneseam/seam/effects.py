@@ -2,13 +2,12 @@
 
 import ast
 import functools
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
 from oneseam.seam.accesses import Mode, accesses
-from oneseam.seam.syntax import Comprehension, Loop, Try, With, children, last_name
+from oneseam.seam.syntax import Comprehension, Loop, Try, With, children
 
 Names = frozenset[str]
 NONE: Names = frozenset()
@@ -27,11 +26,6 @@ JUMPS: dict[type[ast.AST], Exit] = {
     ast.Break: Exit.BREAK,
     ast.Continue: Exit.CONTINUE,
 }
-# Any other context manager is taken to swallow exceptions.
-_NEVER_SUPPRESSES = re.compile(
-    r"(fd|url)?open|closing|(Named)?Temporary(File|Directory)|(String|Bytes)IO|(Zip|Tar|Gzip)File|scandir"
-    r"|localcontext|catch_warnings|redirect_std(out|err)|(\w*_)?(r?lock|R?Lock|mutex)"
-)
 
 
 class Effect(NamedTuple):
@@ -103,10 +97,6 @@ def _meet(exits: dict[Exit, Names], way: Exit, names: Names) -> None:
 NOTHING = Effect({Exit.NEXT: NONE})
 _RUNS_CODE = NOTHING._replace(raises=True)
 _UNREACHABLE = Effect({})
-
-
-def may_suppress(statement: With) -> bool:
-    return not all(_NEVER_SUPPRESSES.fullmatch(last_name(item.context_expr)) for item in statement.items)
 
 
 def _surely_assigned(node: ast.AST) -> set[str]:
@@ -181,7 +171,8 @@ def _in_turn(effects: Iterable[Effect]) -> Effect:
 class Effects:
     """The effects of one function's statements, each worked out once."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_suppress: Callable[[With], bool]) -> None:
+        self.may_suppress = may_suppress
         self._known: dict[ast.stmt, Effect] = {}
         #: By a suite's first statement: what happens between the start of its owner and the suite.
         self.entries: dict[ast.stmt, Effect] = {}
@@ -254,7 +245,7 @@ class Effects:
             evaluation(item.context_expr).then(_target(item.optional_vars)) for item in statement.items
         )
         whole = self._enter(_in_turn([first, *others]), statement.body).finally_(_RUNS_CODE)
-        if not may_suppress(statement):
+        if not self.may_suppress(statement):
             return whole
         return whole.otherwise(first.then(_in_turn([*others, self.of_run(statement.body)]).partly()))
 

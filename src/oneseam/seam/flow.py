@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from oneseam.project.target import Function
-from oneseam.seam.effects import NONE, Effect, Effects, Exit, Names, may_suppress
+from oneseam.seam.effects import NONE, Effect, Effects, Exit, Names
 from oneseam.seam.syntax import Definition, Loop, Try, With, parameters, suites
 
 #: The names that may be read after leaving by each way.
@@ -30,8 +30,8 @@ def _own_suites(statement: ast.stmt) -> list[list[ast.stmt]]:
 
 
 class Flow:
-    def __init__(self, function: Function) -> None:
-        self.effects = Effects()
+    def __init__(self, function: Function, effects: Effects) -> None:
+        self.effects = effects
         self.suites: list[list[ast.stmt]] = []
         self.bound_before: dict[ast.stmt, Bound] = {}
         self.live_after: dict[ast.stmt, Live] = {}
@@ -76,7 +76,7 @@ class Flow:
             self._backward(statement.orelse, live)
         elif isinstance(statement, Try):
             self._backward_try(statement, live)
-        elif isinstance(statement, With) and may_suppress(statement):
+        elif isinstance(statement, With) and self.effects.may_suppress(statement):
             self._backward(statement.body, {**live, Exit.RAISE: live[Exit.RAISE] | live[Exit.NEXT]})
         else:
             for suite in _own_suites(statement):

@@ -75,7 +75,7 @@ class Inlining:
     def statements(self, original: Sequence[ast.stmt]) -> int:
         """Returns how many of the original statements the helper stands for."""
         count = self._run(self.body, original, tail=True)
-        if Exit.NEXT in Effects().of_run(self.body).exits:
+        if Exit.NEXT in Effects(self.subject.flow.effects.may_suppress).of_run(self.body).exits:
             self._fall_off()
         self._finish()
         return count

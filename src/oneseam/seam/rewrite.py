@@ -134,7 +134,7 @@ class Rewrite:
         needs_variable = name in block.captured or (name in block.effect.reads and name not in self.passed)
         # A line that continues under its opening bracket would no longer line up with it.
         hangs = last.lineno == last.end_lineno or self.source.line(last.lineno).rstrip()[-1] in "([{"
-        bare = isinstance(last.value, ast.Yield | ast.YieldFrom)
+        bare = isinstance(last.value, ast.Yield | ast.YieldFrom) or getattr(last.value, "id", "") == name
         starred = any(isinstance(part, ast.Starred) for part in getattr(last.value, "elts", ()))
         return (
             self.handoff.targets == [name]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from oneseam.project.target import Function, first_line
 from oneseam.seam.accesses import Access, Mode, accesses, local_names
-from oneseam.seam.effects import Names
+from oneseam.seam.effects import Effects, Names
 from oneseam.seam.flow import Flow
+from oneseam.seam.managers import may_suppress
 from oneseam.seam.source import Source
 from oneseam.seam.syntax import (
     Definition,
@@ -63,7 +64,7 @@ class Subject:
 
     @cached_property
     def flow(self) -> Flow:
-        return Flow(self.function)
+        return Flow(self.function, Effects(functools.partial(may_suppress, self.source, self.locals)))
 
     def number_of(self, access: Access) -> int:
         return self.numbers[access.node]

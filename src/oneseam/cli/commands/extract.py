@@ -1,5 +1,6 @@
 """`oneseam extract`."""
 
+import gc
 import re
 
 import click
@@ -54,6 +55,8 @@ def command(
     from oneseam.workflows.extract import extract, preview
 
     if diff:
+        # The process is about to end, and nearly all that it makes is syntax trees that stay in use.
+        gc.disable()
         with options.working() as project:
             planned = preview(project, target, seam=seam, lines=lines, expr=expr, name=name)
         if as_json:
