@@ -30,7 +30,7 @@ def measure(name: str, limit: int) -> Strength:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--limit", type=int, default=40)
+    parser.add_argument("--limit", type=int, default=30)
     parser.add_argument("projects", nargs="*", default=[SAMPLE, *PROJECTS])
     arguments = parser.parse_args()
     results: dict[str, Strength] = {}
