@@ -15,7 +15,7 @@ def f(value, /, *rest, loud=False, **more):
         print(value)
     if value is None:
         raise Refused("no value", 2)
-    return {"value": [value][0] if not isinstance(value, list) else len(value), "one": 1, "rest": len(rest) + len(more)}
+    return {"value": len(value) if type(value) is list else value, "one": 1, "rest": len(rest) + len(more)}
 """
 SMOKE = """
 import contextlib, datetime, decimal

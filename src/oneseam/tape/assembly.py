@@ -18,6 +18,7 @@ from oneseam.tape.matching import key_of, match
 from oneseam.tape.model import MIN_CALLS, Call, Choices, Header, Tally, Tape
 from oneseam.tape.observation import Observation, Place, Taken, marked_lines, scrubber_for
 from oneseam.tape.store import spell_tape
+from oneseam.tape.tallying import Tallying
 from oneseam.tape.trees import Seen, Tree, differences, spell
 from oneseam.tape.volatility import has_steady_outcome, volatile_paths
 
@@ -53,21 +54,16 @@ class Assembly:
         self.scrubber = scrubber_for([survey, *runs])
         self._ledger = choices.ledger()
         self._seen: dict[Taken, Seen] = {}
-        self._secret_sums = self._sums_with_secrets()
-        self._loosened_sums = self._sums_loosened_by_choice()
-        tests = {test for run in (survey, *runs) for test in run.tallies}
-        self.tallies = {test: self._tally(test) for test in sorted(tests)}
+        self._tallying = Tallying(survey, runs, choices, self.scrubber)
+        self.tallies = self._tallying.tallies()
         self._kept = self._steady_calls()
 
     @property
     def unsteady(self) -> frozenset[object]:
         """All that was found to vary. While another repeat adds to it, there may be more."""
         paths = {(kept.taken.place, *item) for kept in self._kept for item in kept.call.volatile.items()}
-        sums = {(test, tally) for test, tally in self.tallies.items() if self._sum_varies(test)}
-        # Threads that change shared state can agree twice by luck.
-        threads = self._survey.count(UNORDERED, "threads")
-        racy = {kept.call.key for kept in self._kept if threads > 1 and _races(kept.call)}
-        return frozenset({*paths, *sums, *racy})
+        # Threads can agree twice by luck.
+        return frozenset({*paths, *self._tallying.varying, *["racy"] * self._runs[0].is_racy})
 
     def tape(self, header: Header, readings: dict[str, dict[str, list[int]]]) -> Tape:
         self._require_worth_taping()
@@ -92,51 +88,6 @@ class Assembly:
             self._seen[taken] = comparable(taken.seen, self.scrubber, self._ledger)
         return self._seen[taken]
 
-    def _sums_with_secrets(self) -> set[tuple[str, str]]:
-        """Each is a test and one of its checksums."""
-        capture = self._runs[0]
-        found = {name for name, texts in capture.sketched.items() if self.scrubber.finds("\0".join(texts))}
-        # A short secret, or a number, is known only by where it is.
-        for taken in capture.taken if capture.secrets else ():
-            for section, tree in taken.seen.items():
-                if "$redacted" in spell(tree):
-                    parts = ("inputs" if section == "args" else "results", "effects")
-                    found.update((taken.place.test, part) for part in parts)
-        return found
-
-    def _sums_loosened_by_choice(self) -> set[str]:
-        """The probe applies the user's choices to results. The other checksums know no paths."""
-        paths = [path for text in self._choices.volatile for path in meanings(text)]
-        loosened = {path[0] for path in paths for each in self._runs[0].taken if values_at(each.seen, path)}
-        sums = {"effects"} if self._choices.shape_only or loosened - {"result", "yields", "raised"} else set()
-        return sums | {"inputs"} if "args" in loosened else sums
-
-    def _is_usable(self, test: str, checksum: str) -> bool:
-        return checksum not in self._loosened_sums and (test, checksum) not in self._secret_sums
-
-    def _steady(self, test: str, part: str, runs: Sequence[Observation]) -> str | None:
-        sums = {run.checksum(test, part) for run in runs}
-        return sums.pop() if len(sums) == 1 else None
-
-    def _sum_varies(self, test: str) -> bool:
-        return not all(self._steady(test, part, self._runs) for part in ("calls", "paired", "effects"))
-
-    def _overflows(self, test: str) -> bool:
-        """How far a test gets before a RecursionError depends on every frame, a new helper's too."""
-        return any(run.count(test, "overflows") for run in (self._survey, *self._runs))
-
-    def _tally(self, test: str) -> Tally:
-        every = [self._survey, *self._runs]
-        keyed = self._is_usable(test, "inputs")
-        if not self._steady(test, "calls", every) or self._overflows(test):
-            return Tally(None, keyed=keyed)
-        inputs = self._steady(test, "inputs", every) if keyed else None
-        results, effects = (
-            self._steady(test, part, self._runs) if self._is_usable(test, name) else None
-            for name, part in (("results", "paired" if inputs else "results"), ("effects", "effects"))
-        )
-        return Tally(self._survey.calls(test), inputs, results, effects, keyed=bool(inputs))
-
     def _steady_calls(self) -> list[_Kept]:
         capture, *repeats = self._runs
         firsts = [taken for taken in capture.taken if self._can_be_found_again(taken.place)]
@@ -150,7 +101,9 @@ class Assembly:
 
         partners = [match(calls, repeat.taken, self.tallies, distance) for repeat in repeats]
         rows = [row for row in zip(calls, firsts, *partners, strict=True) if all(row)]
-        volatile = volatile_paths([[self._comparable(taken) for taken in row[1:]] for row in rows])
+        volatile = volatile_paths(
+            [[self._comparable(taken) for taken in row[1:]] for row in rows], racy=capture.is_racy
+        )
         return [
             _Kept(replace(call, seen=loosen(call.seen, paths), volatile=paths), first)
             for (call, first, *_), paths in zip(rows, volatile, strict=True)
@@ -158,7 +111,7 @@ class Assembly:
 
     def _can_be_found_again(self, place: Place) -> bool:
         tally = self.tallies[place.test]
-        if self._overflows(place.test) and place.test != OUTSIDE:
+        if self._tallying.overflows(place.test) and place.test != OUTSIDE:
             return False
         if tally.calls is None:
             return tally.keyed and not place.nth and bool(self._survey.calls(place.test))
@@ -205,10 +158,6 @@ class Assembly:
             effects=tuple(sorted({hazard for run in self._runs for hazard in run.hazards})),
             blind_spots=(*blind_spots(self._choices, sample, tallies, redacted), *sorted(beyond)),
         )
-
-
-def _races(call: Call) -> bool:
-    return call.test == UNORDERED and ("after" in call.seen or "globals" in call.seen)
 
 
 def _tape_order(kept: _Kept) -> tuple[str, int, str]:

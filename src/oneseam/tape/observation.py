@@ -32,11 +32,13 @@ class Taken:
     ran: frozenset[Mark]
     #: How many values it took to read it.
     cost: int
+    #: Whether other threads were alive.
+    crowded: bool
 
 
 @dataclass
 class Observation:
-    #: By test: "calls", the "threads" that made them, "overflows" of the stack, and each of SUMS.
+    #: By test: "calls", "overflows" of the stack, and each of SUMS.
     tallies: dict[str, dict[str, int]] = field(default_factory=dict)
     taken: list[Taken] = field(default_factory=list)
     #: From a survey: the marks of each path through the target, and some calls that took it.
@@ -49,6 +51,11 @@ class Observation:
     secrets: set[str] = field(default_factory=set)
     #: From an audit: by test and checksum, the text that went into it.
     sketched: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+
+    @property
+    def is_racy(self) -> bool:
+        """Whether many calls ran beside other threads, which may share what they saw."""
+        return sum(taken.crowded for taken in self.taken) * 10 > len(self.taken)
 
     def checksum(self, test: str, part: str) -> str:
         return f"{self.count(test, part) % 0xFFFFFFFB:08x}"
@@ -89,9 +96,7 @@ def scrubber_for(observations: Iterable[Observation]) -> Scrubber:
 def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
     for tally in report["tallies"]:
         if tally["test"] in tests:
-            total = seen.tallies.setdefault(
-                tally["test"], dict.fromkeys(("calls", "threads", "overflows", *SUMS), 0)
-            )
+            total = seen.tallies.setdefault(tally["test"], dict.fromkeys(("calls", "overflows", *SUMS), 0))
             for part in total:
                 total[part] += tally[part]
             for part, texts in tally["texts"].items():
@@ -100,7 +105,13 @@ def _add(seen: Observation, report: dict[str, Any], tests: set[str]) -> None:
         if call["test"] in tests:
             place = Place(call["test"], call["position"], call["key"], call["nth"])
             seen.taken.append(
-                Taken(place, marshal.loads(call["seen"]), frozenset(call["ran"]), call["values"])
+                Taken(
+                    place,
+                    marshal.loads(call["seen"]),
+                    frozenset(call["ran"]),
+                    call["values"],
+                    call["crowded"],
+                )
             )
     for marks, calls in report["paths"]:
         seen.paths.setdefault(frozenset(marks), []).extend(Place(*call) for call in calls if call[0] in tests)

@@ -10,23 +10,35 @@ from oneseam.tape.trees import Seen, Steps, Tree, differences, spell
 
 #: When more items of a list than this are volatile in the same way, all of its items are.
 MANY_ITEMS = 4
+_TWINS: dict[object, str] = {"args": "after", "after": "args"}
 _LOOSENESS = list(LEVELS).index
 
 
-def volatile_paths(calls: Sequence[Sequence[Seen]]) -> list[dict[str, str]]:
+def volatile_paths(calls: Sequence[Sequence[Seen]], *, racy: bool) -> list[dict[str, str]]:
     """For each call, given as each run saw it: the paths that vary, and what can be compared there."""
     found = [_generalised(_varying(runs)) for runs in calls]
-    # A coin can fall the same way twice. What varies in many calls is taken to vary in all that have it.
     levels: dict[Path, list[str]] = defaultdict(list)
     for paths in found:
         for path, level in paths.items():
             levels[path].append(level)
+            # What another thread changes in an argument, it can change before the call or after it.
+            if racy and path[0] in _TWINS and path[1:] and level != NOTHING:
+                levels[(_TWINS[path[0]], *path[1:])].append(level)
     for path, seen_levels in levels.items():
-        if len(seen_levels) > 1 and NOTHING not in seen_levels:
-            having = [paths for paths, runs in zip(found, calls, strict=True) if values_at(runs[0], path)]
-            for paths in having if len(seen_levels) * 4 >= len(having) else ():
+        # A section that only sometimes has something to say can turn up in any call.
+        anywhere = NOTHING in seen_levels and path not in (("result",), ("raised",))
+        having = [
+            paths for paths, runs in zip(found, calls, strict=True) if anywhere or values_at(runs[0], path)
+        ]
+        if is_widespread(len(seen_levels), len(having), racy=racy):
+            for paths in having:
                 paths[path] = max(seen_levels, key=_LOOSENESS)
     return [dict(sorted((spell_path(path), level) for path, level in paths.items())) for paths in found]
+
+
+def is_widespread(varying: int, among: int, *, racy: bool) -> bool:
+    """A coin can fall the same way twice, so what varies in many places is taken to vary in all of them."""
+    return varying > 0 if racy else varying > 1 and varying * 4 >= among
 
 
 def has_steady_outcome(seen: Seen) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from marshal import dumps
-from sys import _getframe
+from sys import _getframe, modules
 
 from ..sealing import MARSHAL_VERSION
 from ..values.encoder import Encoder
@@ -103,6 +103,7 @@ class Snapshots:
                 "nth": call.nth,
                 # As bytes, which the collector need not keep walking through.
                 "seen": dumps(seen, MARSHAL_VERSION),
+                "crowded": len(getattr(modules.get("threading"), "_active", ())) > 1,
                 "ran": list(call.ran),
                 "values": self._values + self._modules.size // WATCHED_PER_VALUE,
             }

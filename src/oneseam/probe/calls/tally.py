@@ -46,7 +46,6 @@ class Tally:
             "test": self.test,
             "calls": self.calls,
             "inputs": sum(key * count for key, count in list(self.keys.items())),
-            "threads": 1,
             "overflows": int(self.overflowed),
             "results": self.results,
             "paired": self.paired,

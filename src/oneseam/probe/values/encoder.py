@@ -165,6 +165,5 @@ class Encoder:
     def _spend(self, values: int) -> None:
         self.count += values + 1
         if self.count > self._limit:
-            raise TooLarge(
-                f"a call holds more than {self._limit:,} values, or {self._limit * _CHARACTERS_PER_VALUE:,} characters"
-            )
+            characters = self._limit * _CHARACTERS_PER_VALUE
+            raise TooLarge(f"a call holds more than {self._limit:,} values, or {characters:,} characters")

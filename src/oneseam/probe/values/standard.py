@@ -219,16 +219,6 @@ def _file(stream: Any) -> object:
         return Unread("how far an open file was read")
 
 
-def _connection(base: Any, cls: type) -> Reader:
-    def read(connection: Any) -> dict[str, object]:
-        try:
-            return {"changes": base.total_changes.__get__(connection), "rows": Unread(DATABASE)}
-        except sys.modules["_sqlite3"].Error:  # closed
-            return {"rows": Unread(DATABASE)}
-
-    return Reader(read, attributes=False)
-
-
 def _mock(mock: Any) -> dict[str, object]:
     state = stored(mock, "__dict__")
     public = {name: value for name, value in state.items() if name[:1] != "_" and name != "method_calls"}
@@ -303,15 +293,14 @@ READERS: dict[str, MakeReader] = {
     **_each("logging: Handler Manager", by_name),
     "os._Environ": by_name,
     "pathlib.PurePath": _text("__str__"),
-    "queue.SimpleQueue": _state(lambda base, queue: [base.qsize(queue), Unread("what is in a SimpleQueue")]),
+    "queue.SimpleQueue": unseen("what is in a SimpleQueue"),
     "random.SystemRandom": by_name,
     "random.Random": _state(lambda base, source: sha256(repr(base.getstate(source)).encode()).hexdigest()),
     "re.Pattern": _parts("pattern", "flags"),
     "re.Match": _parts("re", "string", "regs"),
     "socket.socket": unseen(NETWORK),
     "ssl._SSLContext": by_name,
-    "sqlite3.Connection": _connection,
-    "sqlite3.Cursor": unseen(DATABASE),
+    **_each("sqlite3: Connection Cursor", unseen(DATABASE)),
     "sqlite3.Row": _state(lambda base, row: Pairs(zip(base.keys(row), base.__iter__(row)))),
     "subprocess.Popen": unseen(PROCESS),
     "multiprocessing.*": unseen(PROCESS),
