@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from oneseam.project.errors import BadInput
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 MAX_SOURCE_BYTES = 5_000_000
+# Two threads in `ast.parse` at once can end in a SystemError on Python 3.11.
+_PARSING = threading.Lock()
 
 
 class Target(str):
@@ -38,7 +41,7 @@ def parse_source(source: bytes, path: str) -> ast.Module:
     if len(source) > MAX_SOURCE_BYTES:
         raise BadInput(f"{path} is over the limit of {MAX_SOURCE_BYTES:,} bytes", hint="split the file")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             return ast.parse(source, path)
     except (SyntaxError, ValueError) as error:
         version = "{}.{}".format(*sys.version_info)
