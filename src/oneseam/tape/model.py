@@ -7,7 +7,7 @@ from oneseam.project.target import Target
 from oneseam.tape.statements import lines_matching
 from oneseam.tape.trees import Tree
 
-#: 1: the first.
+#: Goes up whenever the file, a value's encoding or a checksum changes. 1: the first.
 FORMAT = 1
 MIN_CALLS = 3
 #: What a recording holds steady, unless the smoke then fails.

@@ -54,6 +54,10 @@ def _signature(function: Function) -> str:
     return " ".join([*words, f"{function.name}({ast.unparse(arguments)})"])
 
 
+def _is_prose(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+
+
 def _statements(source: bytes, target: Target) -> dict[int, str]:
     """A digest of each line that starts a statement, a handler or a case, in order."""
     numbers = set()
@@ -61,7 +65,11 @@ def _statements(source: bytes, target: Target) -> dict[int, str]:
         for node in ast.walk(function):
             if isinstance(node, ast.match_case):
                 numbers.add(node.pattern.lineno)
-            elif isinstance(node, ast.stmt | ast.ExceptHandler) and node is not function:
+            elif (
+                isinstance(node, ast.stmt | ast.ExceptHandler)
+                and node is not function
+                and not _is_prose(node)
+            ):
                 numbers.add(node.lineno)
     lines = decode_source(source).split("\n")
     # Four digits tell statements apart, and tell nothing of a secret in one.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hashlib import sha256
 
-from .readers import DATABASE, Pairs, Reader, by_name, unseen, value_reader
+from .readers import DATABASE, Pairs, Reader, Unread, by_name, unseen, value_reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,16 +36,26 @@ def _column(column: Any) -> dict[str, object]:
 
 
 def _index(index: Any) -> dict[str, object]:
-    return {"names": list(index.names), **_column(index)}
+    return {"names": list(index.names), "freq": getattr(index, "freqstr", None), **_column(index)}
 
 
 def _series(series: Any) -> dict[str, object]:
-    return {"name": series.name, "index": _index(series.index), **_column(series)}
+    return {
+        "name": series.name,
+        "index": _index(series.index),
+        "attrs": dict(series.attrs),
+        **_column(series),
+    }
 
 
 def _frame(frame: Any) -> dict[str, object]:
     columns = [(name, _column(frame.iloc[:, place])) for place, name in enumerate(frame.columns.tolist())]
-    return {"index": _index(frame.index), "columns": Pairs(columns), "attrs": dict(frame.attrs)}
+    return {
+        "index": _index(frame.index),
+        "columns": Pairs(columns),
+        "names": list(frame.columns.names),
+        "attrs": dict(frame.attrs),
+    }
 
 
 def _data(read: Any) -> MakeReader:
@@ -58,6 +68,30 @@ def _shown(base: Any, cls: type) -> Reader:
 
 def _row_state(state: Any) -> dict[str, object]:
     return {"modified": state.modified, "saved": state.key is not None, "session": state.session}
+
+
+def _query_set(rows: Any) -> dict[str, object]:
+    """The query, which needs no database, and the rows if they have been fetched already."""
+    try:
+        sql, parameters = rows.query.clone().sql_with_params()
+    except Exception as error:  # such as EmptyResultSet, which is how Django says that no row can match
+        sql, parameters = type(error).__name__, ()
+    return {
+        "sql": sql,
+        "parameters": list(parameters),
+        "gives": rows._iterable_class,
+        "prefetches": list(rows._prefetch_related_lookups),
+        "fetched": rows._result_cache,
+        "rows": Unread(DATABASE),
+    }
+
+
+def _statement(clause: Any) -> dict[str, object]:
+    try:
+        compiled = clause.compile()
+        return {"sql": str(compiled), "parameters": compiled.params}
+    except Exception:  # it can be written only in some database's own dialect
+        return {"sql": Unread("the text of an SQL statement")}
 
 
 READERS: dict[str, MakeReader] = {
@@ -76,15 +110,18 @@ READERS: dict[str, MakeReader] = {
     "sqlalchemy.InstanceState": _data(_row_state),
     "sqlalchemy.Row": _data(lambda row: Pairs(row._mapping.items())),
     "sqlalchemy.InstrumentedList": lambda base, cls: Reader(list.copy, attributes=False),
+    **{f"sqlalchemy.{name}": unseen(DATABASE) for name in ("Session", "Engine", "Connection", "Result")},
     **{
-        f"sqlalchemy.{name}": unseen(DATABASE)
-        for name in ("Session", "Engine", "Connection", "Result", "Query")
+        f"sqlalchemy.{name}": by_name
+        for name in ("MetaData", "Table", "registry", "ClassManager", "Mapper", "QueryableAttribute")
     },
-    **{f"sqlalchemy.{name}": by_name for name in ("MetaData", "Table", "registry", "QueryableAttribute")},
     "django.BaseDatabaseWrapper": unseen(DATABASE),
-    "django.QuerySet": unseen(DATABASE),
+    "django.QuerySet": _data(_query_set),
+    "sqlalchemy.ClauseElement": _data(_statement),
+    "sqlalchemy.Query": _data(lambda query: {**_statement(query.statement), "rows": Unread(DATABASE)}),
     "django.BaseManager": unseen(DATABASE),
     "django.Options": by_name,
+    "django.LazySettings": by_name,
     "pydantic_core.SchemaValidator": by_name,
     "pydantic_core.SchemaSerializer": by_name,
     "pytest.*": by_name,

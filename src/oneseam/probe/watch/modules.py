@@ -46,6 +46,8 @@ class _Roles(dict):  # type: ignore[type-arg]
             role = IGNORED
         elif module_name(cls) in self._modules.names:
             role = INSTANCE if kind.is_plain and kind.vars else OWN
+        elif package(cls) != "unittest" and any("__get__" in namespace(base) for base in mro(cls)):
+            role = IGNORED  # a library's descriptor, such as a model's field
         else:
             role = (
                 OWN
