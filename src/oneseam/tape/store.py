@@ -100,7 +100,7 @@ def _from_lines(lines: list[Any], name: str) -> Tape:
     if isinstance(first.get("format"), int) and first["format"] != FORMAT:
         raise BadInput(
             f"{name} is in format {first['format']}, and this oneseam reads format {FORMAT}",
-            hint="verify with the oneseam that recorded it; if that is green, `oneseam record --update` with this one",
+            hint="verify with the oneseam that recorded it, then `oneseam record --update` with this one",
             code="tape-format",
         )
     header = msgspec.convert(first, Header)

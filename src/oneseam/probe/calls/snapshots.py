@@ -46,7 +46,7 @@ class Snapshots:
             self._seen["args"] = self._arguments(call, self._before)
             concurrent = call.tally.test == UNORDERED
             self._modules = ModuleState(
-                recorder.modules, frame, self._before.paths, concurrent=concurrent, suspends=call.suspends
+                recorder.modules, frame, self._before, concurrent=concurrent, suspends=call.suspends
             )
             self._process = ProcessState(recorder.vocabulary, concurrent=concurrent or call.suspends)
             recorder.streams.follow()

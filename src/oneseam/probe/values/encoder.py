@@ -124,7 +124,10 @@ class Encoder:
         self._spend(len(items))
         if len(items) > 16 and set(map(type, items)) == {int} and -_BIG < min(items) <= max(items) < _BIG:
             return items
-        return [self._value(item, f"{path}[{index}]", depth) for index, item in enumerate(items)]
+        trees = [self._value(item, f"{path}[{index}]", depth) for index, item in enumerate(items)]
+        return (
+            self._vocabulary.hide_listed(trees) if 1 < len(trees) <= 40 and type(trees[0]) is str else trees
+        )
 
     def _pairs(self, pairs: list[tuple[Any, Any]], path: str, depth: int) -> Any:
         self._spend(len(pairs))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from gc import get_referents
 from hashlib import sha256
 from operator import attrgetter
@@ -225,6 +226,11 @@ def _mock(mock: Any) -> dict[str, object]:
     return {"calls": list(state["_mock_mock_calls"]), **public}
 
 
+def _element(base: Any, element: Any) -> dict[str, object]:
+    parts = {name: stored(element, name) for name in ("tag", "attrib", "text", "tail")}
+    return {**parts, "children": tuple(base.__getitem__(element, slice(None)))}
+
+
 def _logger(logger: Any) -> object:
     """The root logger's handlers are the test runner's."""
     handlers = tuple(logger.handlers) if logger.parent else ()
@@ -289,6 +295,7 @@ READERS: dict[str, MakeReader] = {
     **_each("io: StringIO BytesIO", _memory_file),
     "io._IOBase": lambda base, cls: Reader(_file, attributes=False) if is_file_class(cls) else Reader(),
     **_each("itertools: count", _state(lambda base, counter: repr(counter))),
+    **_each("json: Scanner Encoder", by_name),
     "logging.Logger": lambda base, cls: value_reader(_logger),
     **_each("logging: Handler Manager", by_name),
     "os._Environ": by_name,
@@ -302,6 +309,7 @@ READERS: dict[str, MakeReader] = {
     "ssl._SSLContext": by_name,
     **_each("sqlite3: Connection Cursor", unseen(DATABASE)),
     "sqlite3.Row": _state(lambda base, row: Pairs(zip(base.keys(row), base.__iter__(row)))),
+    "struct.Struct": _parts("format"),
     "subprocess.Popen": unseen(PROCESS),
     "multiprocessing.*": unseen(PROCESS),
     "thread.lock": _state(lambda base, lock: lock.locked()),
@@ -320,5 +328,8 @@ READERS: dict[str, MakeReader] = {
     "weakref.ReferenceType": _state(lambda base, reference: [base.__call__(reference)]),
     **_each("weakref: WeakKeyDictionary WeakValueDictionary", _mapping),
     "weakrefset.WeakSet": _state(lambda base, members: Members(base.__iter__(members))),
+    "xml.Element": lambda base, cls: (
+        Reader(partial(_element, base)) if "etree" in base.__module__ else Reader()
+    ),
     "zoneinfo.ZoneInfo": _parts("key"),
 }

@@ -10,7 +10,7 @@ from os import fsdecode
 from ..paths import parse_path, untag
 from .kinds import Kinds
 from .places import Places
-from .secrecy import INNOCENT, PERSONAL, environment_secrets, is_secret, judge_name
+from .secrecy import INNOCENT, PERSONAL, SUSPECT, TELLING, environment_secrets, is_secret, judge_name
 from .sketch import Sketcher
 
 TYPE_CHECKING = False
@@ -66,6 +66,18 @@ class Vocabulary:
         if verdict == _LISTED and not self._is_listed(path):
             verdict = judge_name(name)
         return tree if verdict == INNOCENT else self._hidden(tree, verdict)
+
+    def hide_listed(self, trees: list[Any]) -> list[Any]:
+        """Where a name comes just before its value: in a header's pair, or on a command line."""
+        for index, (name, tree) in enumerate(zip(trees, trees[1:]), 1):
+            is_option = type(name) is str and name.startswith("--")
+            if is_option or (len(trees) == 2 and type(name) is str):
+                verdict = min(self.judge(name), TELLING)
+                # A pair can also be a lexer's word and its kind, so its value must look like a key.
+                trees[index] = (
+                    self._hidden(tree, verdict if is_option else min(verdict, SUSPECT)) if verdict else tree
+                )
+        return trees
 
     def learn(self, name: str, value: object) -> None:
         """Note a secret in a value that is not being encoded."""

@@ -12,14 +12,14 @@ from re import split
 from types import FunctionType, ModuleType
 
 from ..values.encoder import Encoder, TooLarge
-from ..values.readers import Members, identity, module_name, namespace
+from ..values.readers import Members, class_name, identity, module_name, namespace
 from ..values.sketch import BY_VALUE, SCALARS
 from .modules import CLASS, COLLECTION, FOREIGN, FUNCTION, INSTANCE, MAPPING, OWN, TUPLE
 from .streams import tap_open_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator
     from types import FrameType
     from typing import Any
 
@@ -36,13 +36,13 @@ class ModuleState:
         self,
         modules: Modules,
         frame: FrameType,
-        arguments: Mapping[int, str],
+        arguments: Encoder,
         *,
         concurrent: bool,
         suspends: bool,
     ) -> None:
         self._modules = modules
-        self._arguments = arguments
+        self._arguments = arguments.paths
         self._mappings: list[tuple[str, Any, list[Any], list[Any]]] = []
         self._collections: list[tuple[str, Any, list[Any]]] = []
         self._objects: list[tuple[str, Any, bytes]] = []
@@ -59,6 +59,8 @@ class ModuleState:
                 # While a generator is paused, the smoke's own loop goes on rebinding its variables.
                 self._watch(name, variables, at_home=at_home, rebinding=not (is_smoke and suspends))
         self._watch_closure(frame)
+        for cls in modules.inner_classes(arguments.objects):
+            self._watch(class_name(cls), namespace(cls), at_home=False, rebinding=True)
 
     def changes(self, encoder: Encoder) -> dict[str, Any]:
         text = self._modules.vocabulary.text

@@ -10,6 +10,7 @@ from os.path import basename
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 
 from ..values.readers import module_name, mro, namespace, package
+from ..values.standard import is_importable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,6 +83,11 @@ class Modules:
             if module is None or vars(module) is home or (is_test and file[:-3] not in self._guest.test.name):
                 continue
             yield name, vars(module), bool(is_test) or name == "__main__" or file == "conftest.py"
+
+    def inner_classes(self, objects: list[Any]) -> list[type]:
+        """The project's classes of these objects that no module leads to."""
+        classes = {base: None for cls in dict.fromkeys(map(type, objects)) for base in mro(cls)}
+        return [cls for cls in classes if module_name(cls) in self.names and not is_importable(cls)]
 
     def names_used(self, frame: FrameType) -> set[str]:
         """The names in the target's code, and in that of its module's functions and methods that it names."""
