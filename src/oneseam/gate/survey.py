@@ -1,7 +1,7 @@
 """Reads a patch, without running anything, into the steps that it takes and the rules that those break."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from oneseam.gate.evidence import Evidence
@@ -12,8 +12,8 @@ from oneseam.gate.rule import Rule
 from oneseam.gate.shape import SPLIT, Step, budget_rule, file_problems, step_for, step_problems
 from oneseam.project.errors import BadInput
 from oneseam.project.target import Target
-from oneseam.seam.model import Refusal, Surroundings
-from oneseam.seam.promote import prove_move
+from oneseam.seam.model import Refusal, Refused, Surroundings
+from oneseam.seam.promote import Moved, prove_move
 
 
 @dataclass
@@ -30,6 +30,8 @@ class Surveyor:
     guards: Guards
     budget: int
     surroundings: Callable[[Step], Surroundings]
+    #: Raises `Refused` for a move that is unsafe in the project as a whole.
+    require_safe_move: Callable[[Mapping[str, bytes | None], Mapping[str, bytes]], Moved]
 
     def whole_patch(self) -> Survey:
         """The whole patch must be one step."""
@@ -114,9 +116,13 @@ class Surveyor:
         after = {path: change.after for path, change in changes.items() if change.after is not None}
         if len(after) < len(paths):
             return None
-        moved = prove_move({path: change.before for path, change in changes.items()}, after)
-        if isinstance(moved, Refusal):
+        before = {path: change.before for path, change in changes.items()}
+        if isinstance(prove_move(before, after), Refusal):
             return None
+        try:
+            moved = self.require_safe_move(before, after)
+        except Refused as refused:
+            return Survey([Rule("one-step", "fail", str(refused), "make the move with `oneseam promote`")])
         helper = Target.of(moved.source, moved.helper)
         rules = [Rule("one-step", "pass", f"{helper} moved, unchanged, to {moved.destination}")]
         if owner := self.guards.tape_for(helper):

@@ -10,6 +10,9 @@ from oneseam.project.errors import BadInput
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 MAX_SOURCE_BYTES = 5_000_000
+_COMPOUND = {ast.ExceptHandler, ast.match_case, ast.Match} | {
+    kind for kind in ast.stmt.__subclasses__() if "body" in kind._fields
+}
 # Two threads in `ast.parse` at once can end in a SystemError on Python 3.11.
 _PARSING = threading.Lock()
 
@@ -64,7 +67,8 @@ def functions_in(tree: ast.AST) -> Iterator[tuple[str, Function]]:
         if isinstance(node, Function | ast.ClassDef):
             prefix += node.name + "."
         for field in ("finalbody", "orelse", "handlers", "cases", "body"):
-            pending += [(prefix, child) for child in reversed(getattr(node, field, ()))]
+            if block := getattr(node, field, None):
+                pending += [(prefix, each) for each in reversed(block) if type(each) in _COMPOUND]
 
 
 def definitions(tree: ast.AST, qualname: str) -> list[Function]:

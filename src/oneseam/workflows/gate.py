@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from oneseam.gate.evidence import Evidence, gather_evidence
 from oneseam.gate.guarded import Guards
@@ -15,6 +16,7 @@ from oneseam.tape.changes import tape_changes
 from oneseam.tape.store import tape_paths
 from oneseam.tape.verdict import Colour, Drift, Verdict
 from oneseam.workflows.gate_trial import Trial
+from oneseam.workflows.moves import require_safe_move
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,14 @@ def gate(
     trial = Trial(project, patch, evidence)
     code = [path for path in source_files(project) if not is_test(path)]
     guards = Guards(evidence.tapes.keys(), code, patch.on_base)
-    surveyor = Surveyor(patch, evidence, guards, project.settings.max_changed_lines, trial.surroundings)
+    surveyor = Surveyor(
+        patch,
+        evidence,
+        guards,
+        project.settings.max_changed_lines,
+        trial.surroundings,
+        partial(require_safe_move, project),
+    )
     survey = surveyor.taped_functions() if taped_only else surveyor.whole_patch()
     rules = [*evidence.rules, *survey.rules]
     if _touches_what_runs(patch, evidence):

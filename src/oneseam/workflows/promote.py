@@ -3,17 +3,14 @@
 import keyword
 import os
 import posixpath
-import re
 import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from oneseam.graph.build import build_graph
 from oneseam.project.atomic import replace_source, require_writable
 from oneseam.project.errors import BadInput, Stopped
-from oneseam.project.files import source_files
 from oneseam.project.lookup import relative_path, resolve_target
 from oneseam.project.root import Project
 from oneseam.project.target import Target, first_line, parse_source
@@ -22,13 +19,14 @@ from oneseam.seam.imports import module_path
 from oneseam.seam.model import Refusal, RefusalCode, Refused
 from oneseam.seam.modules import File
 from oneseam.seam.move import move
-from oneseam.seam.promote import prove_move, require_move
+from oneseam.seam.promote import prove_move
 from oneseam.seam.source import read
 from oneseam.seam.syntax import last_line
 from oneseam.tape.store import read_tape, tape_paths
 from oneseam.tape.verdict import Verdict
 from oneseam.workflows.extract import require_clean
 from oneseam.workflows.formatting import with_sorted_imports
+from oneseam.workflows.moves import is_exported, require_safe_move
 from oneseam.workflows.verify import verify_tape
 
 _HINTS = {
@@ -145,43 +143,12 @@ def _planned(
         helper.qualname,
         target,
         _spelling(project, origin, destination),
-        lambda name: _is_exported(project, helper.path, name),
+        lambda name: is_exported(project, helper.path, name),
     )
     tidied = {path: with_sorted_imports(project, path, before[path], data) for path, data in after.items()}
     after = after if isinstance(prove_move(before, tidied), Refusal) else tidied
-    require_move(before, after)
-    _require_no_cycle(project, helper.path, File(destination, read(after[destination])))
+    require_safe_move(project, before, after)
     return after
-
-
-def _is_exported(project: Project, path: str, name: str) -> bool:
-    """Whether another file may reach this name through the module, as an import or a `mock.patch` does."""
-    module = re.escape(posixpath.basename(module_path(path)))
-    through = re.compile(
-        rf"\b{module}(\.|\s+import\s+(\([^)]*|.*)\b|,\s*['\"]){name}\b|\b{module}\s+(import\s+\*|as\b)".encode()
-    )
-    others = (project.read(other) for other in source_files(project) if other != path)
-    return path.endswith("__init__.py") or any(map(through.search, others))
-
-
-def _require_no_cycle(project: Project, origin: str, destination: File) -> None:
-    """Nothing that the destination loads may lead back to either file."""
-    imports = build_graph(project).imports
-    loaded = [
-        path
-        for path in imports
-        if any(each.loads(path, importer=destination.path) for each in destination.imports)
-    ]
-    loaded += [path for path, eager in imports.get(destination.path, {}).items() if eager]
-    routes = {path: [destination.path, path] for path in loaded}
-    for path in loaded:
-        if path in (origin, destination.path):
-            route = " → ".join([origin] * (path == origin) + routes[path])
-            raise Refused(RefusalCode.IMPORT_CYCLE, 1, f"the imports would form a cycle: {route}")
-        for further, eager in imports.get(path, {}).items():
-            if eager and further not in routes:
-                routes[further] = [*routes[path], further]
-                loaded.append(further)
 
 
 def _verified(project: Project, helper: Target, destination: str, after: dict[str, bytes]) -> list[Verdict]:
