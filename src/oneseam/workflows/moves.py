@@ -1,4 +1,4 @@
-"""The proof of a helper's move, with the part that needs the rest of the project: for promote and the gate."""
+"""The proof of a move, with the part that needs the rest of the project: for promote and the gate."""
 
 import posixpath
 import re
