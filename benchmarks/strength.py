@@ -50,7 +50,7 @@ def main() -> None:
     table(
         ["Project", "Outcome", "Line", "Fault"],
         (
-            [name, fate.outcome, fate.line, f"`{fate.old}` → `{fate.new}`"]
+            [name, fate.outcome, f"{fate.line}:{fate.column}", f"`{fate.old}` → `{fate.new}`"]
             for name, found in results.items()
             for fate in found.faults
             if fate.outcome in ("survived", "smoke", "timeout")

@@ -52,6 +52,13 @@ def test_faults_that_would_tell_nothing_are_not_made(body):
     assert faults_of(body) == []
 
 
+def test_equal_faults_on_a_line_differ_by_their_column():
+    assert [(fault.line, fault.column) for fault in faults_of("c = 'é', 7, 7") if fault.old == "7"] == [
+        (2, 14),
+        (2, 17),
+    ]
+
+
 def test_a_long_fault_is_quoted_where_it_differs():
     [fault] = [each for each in faults_of(f"return {'a' * 90} + b") if each.kind == "operator"]
     assert (fault.old[-5:], fault.new[-5:]) == ("a + b", "a - b")

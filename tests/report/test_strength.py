@@ -5,6 +5,7 @@ import pytest
 
 import oneseam
 from oneseam.report.formats import render
+from oneseam.workflows import strength_trials
 
 TARGET = "shop/fee.py::fee"
 FEE = """
@@ -104,7 +105,8 @@ def test_a_smoke_that_insists_on_the_original_is_refused(shop):
     assert stop_of(shop).code == "other-copy"
 
 
-def test_an_endless_fault_is_stopped(shop):
+def test_an_endless_fault_is_stopped(shop, monkeypatch):
+    monkeypatch.setattr(strength_trials, "SLACK_SECONDS", 1)
     shop.write({"shop/fee.py": "def fee(amount):\n    while amount:\n        break\n    return [amount]\n"})
     assert outcomes(measure(shop))["break", "pass"] == "timeout"
 

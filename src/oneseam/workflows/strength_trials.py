@@ -16,8 +16,9 @@ from oneseam.tape.verdict import Verdict
 from oneseam.workflows.strength_copy import Copy
 from oneseam.workflows.verify import verify_tape
 
-#: A faulty run may take this many times as long as a sound one, and this many seconds more.
-SLOWDOWN, SLACK_SECONDS = 3, 2
+#: A faulty run may take this many times as long as a sound one, and this many seconds more:
+#: a failing assertion can spend a while on its diff.
+SLOWDOWN, SLACK_SECONDS = 3, 10
 
 
 def try_faults(first: Copy, tape: Tape, source: Source, faults: Sequence[Fault], jobs: int) -> list[Outcome]:

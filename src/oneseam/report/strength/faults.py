@@ -17,6 +17,8 @@ from oneseam.seam.syntax import children, parameters, walk
 class Fault:
     kind: FaultKind
     line: int
+    #: From 1, to tell apart two equal constants on a line.
+    column: int
     old: str
     new: str
     #: The first line of its statement, which is where heat is counted.
@@ -51,13 +53,9 @@ def _faults_of(source: Source, function: Function) -> Iterator[Fault]:
 def _fault(source: Source, kind: FaultKind, old: Code, new: Code, statement_line: int) -> Fault:
     text = ast.unparse(new)
     splice = Splice(*source.extent(old), f"({text})" if isinstance(old, ast.expr) else text)
-    return Fault(
-        kind,
-        old.lineno,
-        *_contrast(quoted(source, ast.unparse(old)), quoted(source, text)),
-        statement_line,
-        splice,
-    )
+    column = splice.start - source.offset(old.lineno) + 1
+    shown = _contrast(quoted(source, ast.unparse(old)), quoted(source, text))
+    return Fault(kind, old.lineno, column, *shown, statement_line, splice)
 
 
 def _contrast(old: str, new: str) -> tuple[str, str]:

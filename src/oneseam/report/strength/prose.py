@@ -54,6 +54,7 @@ def survivors(strength: Strength, limit: int) -> list[Block]:
 
 def _listed(fates: Sequence[Fate], limit: int) -> list[Block]:
     rows: list[list[Cell]] = [
-        [Figure(str(fate.line)), fate.kind, [Code(fate.old), " → ", Code(fate.new)]] for fate in fates[:limit]
+        [f"{fate.line}:{fate.column}", fate.kind, [Code(fate.old), " → ", Code(fate.new)]]
+        for fate in fates[:limit]
     ]
     return [Table(["Line", "Kind", "Fault"], rows), *rest(fates, limit)]

@@ -27,6 +27,7 @@ Outcome = Literal["both", "tape", "smoke", "timeout", "survived", "unreached"]
 class Fate:
     kind: FaultKind
     line: int
+    column: int
     old: str
     new: str
     outcome: Outcome
@@ -62,7 +63,7 @@ class _Stored(msgspec.Struct):
 
 def strength_of(target: str, faults: Sequence[Fault], outcomes: Mapping[int, Outcome]) -> Strength:
     fates = [
-        Fate(fault.kind, fault.line, fault.old, fault.new, outcomes[number])
+        Fate(fault.kind, fault.line, fault.column, fault.old, fault.new, outcomes[number])
         for number, fault in enumerate(faults)
         if number in outcomes
     ]
