@@ -49,8 +49,8 @@ def test_plain_calls_become_exact_tests_that_need_no_oneseam(shop):
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("def f(n):\n    print(n)\n", "only 0 of the tape's 3 calls"),
-        ("import time\ndef f(n):\n    return n + time.time()\n", "only 0"),
+        ("def f(n):\n    print(n)\n", "the tape has 0"),
+        ("import time\ndef f(n):\n    return n + time.time()\n", "the tape has 0"),
         ("@(lambda f: f)\ndef f(n):\n    return n\n", "it has a decorator"),
     ],
 )

@@ -88,6 +88,9 @@ def test_replacing_a_tape_takes_update_and_shows_what_changes(shop):
     ]
     assert shop.verify().verdict == "green"
 
+    shop.repo.edit("smoke.py", "range(4)", "range(3)")
+    assert "all calls: 4 → 3 (the new tape is weaker)" in record(shop.project, update=True).changes[0].line
+
 
 def test_a_hot_function_is_sampled_over_its_paths_and_summed_whole(shop):
     source = "def f(n):\n    if n == 2999:\n        return 'rare'\n    return n\n"

@@ -49,7 +49,7 @@ def test_green_when_moved_reordered_and_added_to_but_not_when_a_test_goes(shop):
     )
     verdict = shop.verify()
     assert (verdict.verdict, verdict.calls_in_full) == ("green", 4)
-    assert "2 new tests" in verdict.notes[0]
+    assert verdict.notes == ["New tests or cases that call it, and are not on the tape: 2."]
 
     [drift] = shop.verify_after("test_first", "first", "test_it.py").drifts
     assert (drift.test, drift.kind, drift.new) == ("test_it.py::test_first", "inputs", "never made")

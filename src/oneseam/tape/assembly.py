@@ -135,8 +135,8 @@ class Assembly:
         if distinct < MIN_CALLS:
             made = sum(map(self._survey.calls, self._survey.tallies))
             raise Stopped(
-                f"the smoke makes {made:,} calls of the target, of which {distinct} are distinct and come in "
-                f"every run; a tape needs {MIN_CALLS}",
+                f"a tape needs {MIN_CALLS} distinct calls that come in every run, and the smoke gives "
+                f"{distinct} (of {made:,} in all)",
                 hint="add calls with other arguments to the smoke, or write some as files for --cases",
                 code="too-few-calls",
             )

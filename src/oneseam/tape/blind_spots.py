@@ -26,7 +26,7 @@ def blind_spots(
     for part in CHECKSUMS:
         unsummed = [(test, tally.calls) for test, tally in tallies.items() if not getattr(tally, part)]
         if left := sum(calls - in_full[test] for test, calls in unsummed if calls):
-            yield f"the {part} of {left:,} calls that are not compared in full"
+            yield f"the {part} of calls that are not compared in full: {left:,}"
 
 
 def redacted_paths(tree: Tree, path: Path = ()) -> set[str]:

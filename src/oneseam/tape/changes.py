@@ -1,13 +1,26 @@
 """What differs between two tapes of one target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from oneseam.tape.drifts import drift_of
 from oneseam.tape.model import Call, Tape
 from oneseam.tape.showing import show_arguments
 from oneseam.tape.verdict import Drift, DriftKind
 
-_HEADER_FIELDS = ("signature", "smoke", "cases", "choices", "blind_spots")
+#: Each with the name that a person knows it by.
+_HEADER_FIELDS = {
+    "signature": "definition",
+    "smoke": "command",
+    "cases": "folder of cases",
+    "choices": "choices",
+    "blind_spots": "blind spots",
+}
+_MEASURES: dict[str, Callable[[Tape], int]] = {
+    "all calls": lambda tape: tape.calls,
+    "percent of statements run": lambda tape: (
+        100 * tape.statements.count("+") // (len(tape.statements.split()) or 1)
+    ),
+}
 
 
 def tape_changes(old: Tape, new: Tape) -> list[Drift]:
@@ -48,11 +61,15 @@ def _is_whole(tape: Tape, test: str) -> bool:
 
 
 def _header_changes(old: Tape, new: Tape) -> Iterator[Drift]:
-    for field in _HEADER_FIELDS:
+    for what, measure in _MEASURES.items():
+        if measure(new) < measure(old):
+            then, now = f"{measure(old):,}", f"{measure(new):,}"
+            yield Drift(old.target, "inputs", what, then, now, "the new tape is weaker")
+    for field, name in _HEADER_FIELDS.items():
         before, after = getattr(old, field), getattr(new, field)
         if before != after:
             kind: DriftKind = "signature" if field == "signature" else "smoke"
-            yield Drift(old.target, kind, field.replace("_", " "), str(before), str(after))
+            yield Drift(old.target, kind, name, str(before), str(after))
 
 
 def _tally_changes(old: Tape, new: Tape) -> Iterator[Drift]:

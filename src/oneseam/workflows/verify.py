@@ -226,7 +226,7 @@ class _Check:
         if drifted and python not in ("", tape.python):
             yield f"The tape was recorded on Python {tape.python}, and this smoke ran on {python}."
         if comparison.new_tests:
-            yield f"The calls of {comparison.new_tests:,} new tests or cases are not on the tape."
+            yield f"New tests or cases that call it, and are not on the tape: {comparison.new_tests:,}."
 
     def _verdict(self, drifts: list[Drift], smoke_passed: bool, notes: list[str]) -> Verdict:
         tape = self.tape

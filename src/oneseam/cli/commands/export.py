@@ -31,6 +31,6 @@ def command(target: str | None, output: str | None, force: bool, as_json: bool) 
         say_json(done)
         return 0
     say(f"Wrote {done.exported} tests of {bold(done.target)} to {done.file}")
-    say(f"  Left out: {done.left_out} calls with objects, effects or large values, or that repeat another")
+    say(f"  Calls left out, for objects, effects, large values or as repeats: {done.left_out}")
     say(f"{bold('Next:')} run `pytest {shlex.quote(done.file)}`; a call that relied on a mock will fail")
     return 0

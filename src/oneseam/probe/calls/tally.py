@@ -25,8 +25,8 @@ class Tally:
         self.keys: dict[int, int] = {}
         #: Sums, so that the order of calls does not matter. `paired` ties each result to its key.
         self.results = self.paired = self.effects = 0
-        #: In an audit, all that went into each checksum, for the tool to search for secrets.
-        self.parts: list[set[object] | None] = [set() if audit else None for _ in CHECKSUMS]
+        #: In an audit, the fingerprints in each checksum, whose text the tool searches for secrets.
+        self.parts: list[set[int] | None] = [set() if audit else None for _ in CHECKSUMS]
         #: Whether a call came so close to the recursion limit that it could not be read.
         self.overflowed = False
         #: So many of the first calls are wanted whatever their keys.

@@ -36,23 +36,23 @@ def _column(column: Any) -> dict[str, object]:
 
 
 def _index(index: Any) -> dict[str, object]:
-    return {"names": list(index.names), "freq": getattr(index, "freqstr", None), **_column(index)}
+    return {**_column(index), "names": list(index.names), "freq": getattr(index, "freqstr", None)}
 
 
 def _series(series: Any) -> dict[str, object]:
     return {
+        **_column(series),
         "name": series.name,
         "index": _index(series.index),
         "attrs": dict(series.attrs),
-        **_column(series),
     }
 
 
 def _frame(frame: Any) -> dict[str, object]:
     columns = [(name, _column(frame.iloc[:, place])) for place, name in enumerate(frame.columns.tolist())]
     return {
-        "index": _index(frame.index),
         "columns": Pairs(columns),
+        "index": _index(frame.index),
         "names": list(frame.columns.names),
         "attrs": dict(frame.attrs),
     }
@@ -79,6 +79,7 @@ def _query_set(rows: Any) -> dict[str, object]:
     return {
         "sql": sql,
         "parameters": list(parameters),
+        "database": rows._db,
         "gives": rows._iterable_class,
         "prefetches": list(rows._prefetch_related_lookups),
         "fetched": rows._result_cache,

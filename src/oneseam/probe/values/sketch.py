@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from .kinds import Kinds
     from .places import Places
 
+    Auditor = Callable[[Any], None]
+
 NUMBERS = frozenset({int, float, bool, type(None)})
 _TEXTS = frozenset({str, bytes})
 SCALARS = NUMBERS | _TEXTS
@@ -27,7 +29,7 @@ MEMORY_BYTES = 4_000_000
 
 
 class Sketcher:
-    def __init__(self, kinds: Kinds, places: Places, auditor: Callable[[Any], None] | None = None) -> None:
+    def __init__(self, kinds: Kinds, places: Places, auditor: Auditor | None = None) -> None:
         """An `auditor` is shown each object that goes into a fingerprint, to look for named secrets."""
         self._auditor = auditor
         self._kinds = kinds
@@ -37,12 +39,13 @@ class Sketcher:
         ]
         #: A hot function sees the same values again and again.
         self._known: dict[bytes, int] = {}
+        self._texts: dict[int, set[str | bytes]] = {}
         self._cleaned: dict[str, str] = {}
         self._room = MEMORY_BYTES
 
-    def flatten(self, values: Iterable[Any], reach: int) -> list[Any]:
+    def flatten(self, values: Iterable[Any], reach: int, auditor: Auditor | None = None) -> list[Any]:
         """Scalars from the values and their parts, level by level, until there are about `reach`."""
-        kinds, auditor = self._kinds, self._auditor
+        kinds = self._kinds
         flat: list[Any] = []
         while True:
             inner: list[Any] = []
@@ -68,12 +71,19 @@ class Sketcher:
                 flat.append(len(part) if cls in SIZED else ...)
         return flat
 
-    def fingerprint(self, values: Iterable[Any], reach: int, parts: set[object] | None = None) -> int:
+    def fingerprint(self, values: Iterable[Any], reach: int, audited: set[int] | None = None) -> int:
+        """In an audit, `audited` collects fingerprints, so that `texts` can tell what went into them."""
         flat = self.flatten(values, reach)
-        if parts is not None:
-            parts.update(flat)
         data = dumps(flat, BY_VALUE)
-        return self._known.get(data) or self._digest(flat, data)
+        digest = self._known.get(data)
+        if digest is None:
+            digest = self._digest(flat, data)
+            if self._auditor:
+                self.flatten(values, reach, self._auditor)
+                self._texts.setdefault(digest, set()).update(part for part in flat if type(part) in _TEXTS)
+        if audited is not None:
+            audited.add(digest)
+        return digest
 
     def _digest(self, flat: list[Any], data: bytes) -> int:
         text, placed = data.decode("latin-1"), data
@@ -91,8 +101,9 @@ class Sketcher:
         digest = self._known[data] = crc32(placed)
         return digest
 
-    def texts(self, parts: Iterable[object]) -> list[str]:
-        return [_as_text(self._clean(part)) for part in parts if isinstance(part, (str, bytes))]
+    def texts(self, fingerprints: Iterable[int]) -> list[str]:
+        parts = {part for digest in fingerprints for part in self._texts.get(digest, ())}
+        return [_as_text(self._clean(part)) for part in parts]
 
     def _clean(self, part: str | bytes) -> str | bytes:
         """Email addresses are so common in real data that they go here, and the checksum can be kept."""
