@@ -136,9 +136,11 @@ class Trial:
             )
         ]
         if not missed:
-            yield Rule(
-                name, "pass", f"{unproved}, but the tape runs every changed line and condition, both ways"
+            seen = (
+                f"{unproved}; {after.calls_in_full:,} taped calls run every changed line, and each changed "
+                "condition both ways. Other inputs could still differ"
             )
+            yield Rule(name, "pass", seen)
             return
         yield Rule(name, "fail", f"{unproved}, and the tape misses part of the change", PROVE_OR_TAPE, path)
         yield from (Rule(name, "fail", seen, "", path, line) for seen, line in missed[:SHOWN_GAPS])
