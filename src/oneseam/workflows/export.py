@@ -47,7 +47,7 @@ def export(
     tests = tests_from(tape, _callable(project, tape), importable_as(project, tape.function.path)[1])
     if tests.tests < MIN_CALLS:
         raise Stopped(
-            f"a test file needs {MIN_CALLS} calls with plain arguments, an exact plain outcome and no effects, "
+            f"a test file needs {MIN_CALLS} calls with plain arguments, a plain outcome and no effects, "
             f"and the tape has {tests.tests} (of {len(tape.sample)})",
             hint="keep using the tape, which compares objects and effects too",
             code="too-few-calls",
