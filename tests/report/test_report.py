@@ -92,6 +92,7 @@ def test_loose_ends_and_unreached_lines(sample, smoke):
     )
     report = report_on(sample, smoke=smoke, candidates=1)
     assert [row.target for row in report.never_run] == ["a.py::cold"]
+    assert "never ran under python -m unittest:" in render(report, "text")
     assert report.import_cycles == [["a.py", "b.py"]]
     assert [file.path for file in report.skipped] == ["broken.py"]
     assert "add a case where customer.get('tier') == 'platinum' is true" in render(report, "text")
@@ -165,3 +166,11 @@ def test_a_secret_in_the_source_is_in_no_format(sample, smoke):
     for text in (repr(report), *(render(report, name) for name in FORMATS)):
         assert "redacted" in text
         assert "c0rrect" not in text and "shop-mail" not in text
+
+
+def test_a_function_with_a_tape_is_not_listed_as_never_run(sample, smoke):
+    oneseam.record(oneseam.open_project(sample.root), PICK, smoke=smoke)
+    report = report_on(sample, smoke=[smoke[0], "-c", "import billing.pricing"])
+    never_run = [row.target for row in report.never_run]
+    assert "billing/rates.py::to_decimal" in never_run and PICK not in never_run
+    assert report.next_step.action == "no-seam"

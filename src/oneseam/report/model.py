@@ -127,6 +127,8 @@ class Report:
     #: Tests are not counted.
     functions: int
     heat: HeatSummary
+    #: The smoke that gave the heat, spelt for any checkout. Empty if none did, or if it holds a secret.
+    smoke: str
     next_step: NextStep
     #: The top of the ranking, by score.
     ranking: list[Row]
@@ -134,7 +136,7 @@ class Report:
     tapes: list[TapeSummary]
     unread_tapes: list[UnreadTape]
     strengths: list[Strength]
-    #: Heavily referenced code that the smoke never runs.
+    #: Heavily referenced code that the smoke never runs, and that has no tape.
     never_run: list[Row]
     import_cycles: list[list[str]]
     skipped: list[Skipped]

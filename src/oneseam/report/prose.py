@@ -117,12 +117,14 @@ def tapes(report: Report, limit: int) -> list[Block]:
 def never_run(report: Report, limit: int) -> list[Block]:
     if not report.has_heat:
         return [Paragraph("Unknown without heat.")]
+    heat = Code(report.smoke) if report.smoke else f"the {report.heat.source}"
     if not report.never_run:
-        return [Paragraph("None: all heavily referenced code ran.")]
+        return [Paragraph(["None: all heavily referenced code has a tape, or ran under ", heat, "."])]
+    lead = Paragraph(["These have no tape, and never ran under ", heat, ":"])
     rows: list[list[Cell]] = [
         [figure(row.refs), figure(row.lines), Code(row.target)] for row in report.never_run[:limit]
     ]
-    return [Table(["Refs", "Lines", "Function"], rows), *rest(report.never_run, limit)]
+    return [lead, Table(["Refs", "Lines", "Function"], rows), *rest(report.never_run, limit)]
 
 
 def import_cycles(report: Report, limit: int) -> list[Block]:

@@ -1,7 +1,7 @@
 """The ranking's rows, with every factor."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from oneseam.graph.model import in_tests
 from oneseam.graph.outline import Outlines, length
@@ -41,9 +41,10 @@ class Rows:
             if place < MOST_ROWS or function.target in self._kept
         ]
 
-    def never_run(self) -> list[Row]:
+    def never_run(self, taped: Container[str]) -> list[Row]:
         cold = [f for f in self.functions if self._heat.measured and not f.hits and f.refs >= MANY_REFS]
-        return [self._row(function) for function in cold[:MOST_NEVER_RUN]]
+        untaped = [function for function in cold if function.target not in taped]
+        return [self._row(function) for function in untaped[:MOST_NEVER_RUN]]
 
     def _row(self, ranked: Ranked) -> Row:
         target, node = Target(ranked.target), None

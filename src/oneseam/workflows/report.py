@@ -18,7 +18,7 @@ from oneseam.report.tapes import read_tapes, summary_of
 from oneseam.report.unreached import statement_lines, unreached_in
 from oneseam.seam.search import has_seam
 from oneseam.seam.source import Source, read
-from oneseam.smoke.command import choose_smoke
+from oneseam.smoke.command import PYTHON, ROOT, choose_smoke, holds_secret, portable
 from oneseam.tape.model import Tape
 from oneseam.workflows.report_seams import Planner
 from oneseam.workflows.scan import FileName, Survey, survey
@@ -46,22 +46,30 @@ def report(
     top = {row.target: row for row in rows.top()}
     studied = [_candidate(project, found, top[target], tapes.get(target)) for target in chosen]
     # Later commands remember a smoke, unless the settings name another.
-    knows_smoke = choose_smoke(project) is not None and choose_smoke(project) == choose_smoke(project, smoke)
+    argv = choose_smoke(project, smoke)
+    knows_smoke = argv is not None and argv == choose_smoke(project)
     return Report(
         project=project.root.name,
         files=len(found.graph.imports),
         functions=len(rows.functions),
         heat=found.heat.summary,
+        smoke=_spelt(project, argv) if argv and found.heat.summary.source == "smoke" else "",
         next_step=_next_step(found, ranking, studied, bool(begun), knows_smoke),
         ranking=list(top.values()),
         candidates=studied,
         tapes=[summary_of(file, tape, found.outlines) for file, tape in tape_files.items()],
         unread_tapes=unread_tapes,
         strengths=kept_strengths(project, list(tapes.values())),
-        never_run=rows.never_run(),
+        never_run=rows.never_run(tapes),
         import_cycles=found.graph.import_cycles(),
         skipped=found.graph.skipped,
     )
+
+
+def _spelt(project: Project, argv: Sequence[str]) -> str:
+    if holds_secret(argv):
+        return ""
+    return shlex.join(word.replace(PYTHON, "python").replace(ROOT, ".") for word in portable(project, argv))
 
 
 def _begun(found: Survey, ranking: Ranking, tapes: Mapping[str, Tape]) -> list[str]:

@@ -27,8 +27,8 @@ def summary(strength: Strength) -> list[Block]:
         return [tried]
     counts = {
         "Caught by the tape": strength.caught_by_tape,
-        "Caught by the smoke alone": strength.caught_by_smoke,
-        "Survived": strength.survived,
+        "Caught without it, by the smoke": strength.caught_by_smoke,
+        "Survived both": strength.survived,
     }
     rows: list[list[Cell]] = [
         [name, figure(count), Figure(f"{count / strength.tried:.0%}")] for name, count in counts.items()
