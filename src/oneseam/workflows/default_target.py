@@ -1,15 +1,17 @@
 """The target that a command works on when the user names none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from oneseam.project.errors import Stopped
+from oneseam.project.files import is_test
 from oneseam.project.lookup import resolve_target
 from oneseam.project.root import Project
 from oneseam.project.target import Target
 
 if TYPE_CHECKING:
-    from oneseam.workflows.scan import Scan
+    from oneseam.rank.ranking import Ranking
+    from oneseam.tape.model import Tape
 
 
 def default_target(project: Project, text: str | None, smoke: Sequence[str] | None = None) -> Target:
@@ -29,7 +31,21 @@ def picked_target(project: Project, smoke: Sequence[str] | None = None) -> Targe
     return require_pick(scan(project, smoke=smoke))
 
 
-def require_pick(ranking: "Scan") -> Target:
+def begun_targets(
+    project: Project, ranking: "Ranking", tapes: Mapping[str, "Tape"], *, has_heat: bool = True
+) -> Iterator[Target]:
+    """Those with a tape and a seam left, which `run` finishes before it begins another."""
+    from oneseam.seam.search import has_seam
+
+    for ranked in ranking.functions:
+        function = Target(ranked.target)
+        if function in tapes and (ranked.hits or not has_heat) and not is_test(function.path):
+            source = project.read(function.path)
+            if has_seam(source, function.qualname, tapes[function].lines_run(source)):
+                yield function
+
+
+def require_pick(ranking: "Ranking") -> Target:
     if ranking.tied:
         raise Stopped(
             f"the ranking is a tie between {' and '.join(ranking.tied)}",

@@ -1,7 +1,7 @@
 """`report`: a plan for a clean-up, from the ranking, the seams and the tapes."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from oneseam.graph.model import in_tests
 from oneseam.graph.outline import lines_of
@@ -16,10 +16,10 @@ from oneseam.report.rows import Rows
 from oneseam.report.strength.results import kept_strengths
 from oneseam.report.tapes import read_tapes, summary_of
 from oneseam.report.unreached import statement_lines, unreached_in
-from oneseam.seam.search import has_seam
 from oneseam.seam.source import Source, read
 from oneseam.smoke.command import PYTHON, ROOT, choose_smoke, holds_secret, portable
 from oneseam.tape.model import Tape
+from oneseam.workflows.default_target import begun_targets
 from oneseam.workflows.report_seams import Planner
 from oneseam.workflows.scan import FileName, Survey, survey
 
@@ -40,7 +40,7 @@ def report(
     ranking = rank(found.graph, found.heat, found.outlines, project.settings, candidates)
     tape_files, unread_tapes = read_tapes(project)
     tapes = {tape.target: tape for tape in tape_files.values()}
-    begun = _begun(found, ranking, tapes)
+    begun = list(begun_targets(project, ranking, tapes, has_heat=found.heat.measured))
     chosen = list(dict.fromkeys([*begun, *(each.target for each in ranking.candidates)]))[:candidates]
     rows = Rows(ranking, chosen, found.heat, found.outlines)
     top = {row.target: row for row in rows.top()}
@@ -70,17 +70,6 @@ def _spelt(project: Project, argv: Sequence[str]) -> str:
     if holds_secret(argv):
         return ""
     return shlex.join(word.replace(PYTHON, "python").replace(ROOT, ".") for word in portable(project, argv))
-
-
-def _begun(found: Survey, ranking: Ranking, tapes: Mapping[str, Tape]) -> list[str]:
-    """Those with a tape and a seam left, which `run` finishes before it begins another."""
-
-    def has_seam_left(target: Target) -> bool:
-        source = found.outlines.of(target.path).source
-        return has_seam(source, target.qualname, tapes[target].lines_run(source))
-
-    live = (each.target for each in ranking.functions if each.hits or not found.heat.measured)
-    return [each for each in live if each in tapes and not in_tests(each) and has_seam_left(Target(each))]
 
 
 def _next_step(

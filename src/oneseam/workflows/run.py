@@ -9,8 +9,8 @@ from oneseam.project.lookup import resolve_target
 from oneseam.project.root import Project
 from oneseam.project.target import Target
 from oneseam.smoke.command import require_smoke
-from oneseam.tape.store import read_tape, tape_path
-from oneseam.workflows.default_target import require_pick
+from oneseam.tape.store import read_tape, tape_path, tape_paths
+from oneseam.workflows.default_target import begun_targets, require_pick
 from oneseam.workflows.extract import Extraction, extract, require_clean
 from oneseam.workflows.record import record
 
@@ -62,18 +62,12 @@ def run(
 
 
 def _choose(project: Project, smoke: Sequence[str]) -> tuple[Target, list[str]]:
-    """A function that has a tape and a seam left is finished before another is begun."""
-    from oneseam.seam.search import has_seam
     from oneseam.workflows.scan import scan
 
     ranking = scan(project, smoke=smoke)
-    for ranked in ranking.functions:
-        function = Target(ranked.target)
-        if ranked.hits and (file := tape_path(project, function)).exists():
-            source = project.read(function.path)
-            if has_seam(source, function.qualname, read_tape(file).lines_run(source)):
-                return function, ["It has a tape already, and a seam is left in it."]
-
+    tapes = {tape.target: tape for tape in map(read_tape, tape_paths(project))}
+    if begun := next(begun_targets(project, ranking, tapes), None):
+        return begun, ["It has a tape already, and a seam is left in it."]
     function = require_pick(ranking)
     pick, *others = ranking.candidates
     why = [
