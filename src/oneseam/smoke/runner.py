@@ -20,7 +20,9 @@ from oneseam.tape.scrub import scrub_message
 
 PROBE = Path(probe.__file__).parent
 SHOWN_LINES = 30
-GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
+# These describe whatever started oneseam. In a git hook they point at the user's commit, where a test that
+# runs git would do harm; under pytest they would make the smoke look like one of its workers.
+CALLERS_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX", "PYTEST_XDIST_WORKER")
 
 
 @dataclass(frozen=True)
@@ -148,8 +150,7 @@ def _start(project: Project, argv: Sequence[str], more: Mapping[str, str], timeo
     env = {**os.environ, "PATH": search_path(project), "PYTHONHASHSEED": "0", "TZ": "UTC", "ONESEAM_TEST": ""}
     # Leading assignments are applied here, so that `PYTHONPATH=src python ...` does not push the probe out.
     env |= dict(word.split("=", 1) for word in argv[:program] if "=" in word) | {**project.smoke_env, **more}
-    # Inside a git hook these point at the user's commit, where a test that runs git would do harm.
-    env = {name: value for name, value in env.items() if name not in GIT_HOOK_VARIABLES}
+    env = {name: value for name, value in env.items() if name not in CALLERS_VARIABLES}
     env["PWD"] = str(project.root)
     folders = [str(PROBE / "boot"), *project.import_first, env.get("PYTHONPATH")]
     env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))

@@ -18,7 +18,12 @@ if os.path.exists(plan_file) and sys.version_info[:2] >= OLDEST_PYTHON:
     # Under a name of its own, so that it needs neither oneseam nor a place on sys.path.
     sys.modules[PACKAGE] = type(sys)(PACKAGE)
     sys.modules[PACKAGE].__path__ = [os.path.dirname(HERE)]
-    __import__(PACKAGE + ".start", fromlist=["start"]).start(plan_file, key, modules_before)
+    # Compiling the probe afresh in every process would cost more than a short smoke does.
+    smokes_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    try:
+        __import__(PACKAGE + ".start", fromlist=["start"]).start(plan_file, key, modules_before)
+    finally:
+        sys.dont_write_bytecode = smokes_choice
 
 this_module = sys.modules.pop("sitecustomize")
 try:
