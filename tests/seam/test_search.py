@@ -129,6 +129,7 @@ def test_places_that_are_not_alike_are_refused():
         ("x = len(rows)\nlabels = f'{x} rows'", "_format_labels"),
         ("labels -= labels * discount", "_apply_discount"),
         ("if not rows:\n    raise ValueError", "_check_rows"),
+        ("x = Ledger(rows)\nx.check()", "_handle_ledger"),
         ("if discount == 'staff':\n    rows.clear()", "_handle_staff_discount"),
     ],
 )

@@ -182,3 +182,8 @@ def test_an_unformatted_function_is_not_reformatted(repo):
     repo.write({"m.py": DEEP.replace("totals = []", "totals=[]"), "pyproject.toml": ""})
     text = preview(open_project(repo.root), "m.py::f", lines=(5, 10)).edit.source.decode()
     assert "totals=[]" in text and "compute_the_total(\n" in text
+
+
+def test_a_type_that_the_block_tells_apart_is_not_its_result():
+    source = "Key = int\ndef f(a: Key):\n    if isinstance(a, str):\n        a = int(a)\n    return a + 1\n"
+    assert "def _h(a: Key):" in written(source, "f", (3, 4))

@@ -9,7 +9,7 @@ from oneseam.seam.block import Block
 from oneseam.seam.handoff import Handoff
 from oneseam.seam.model import Surroundings
 from oneseam.seam.source import Source, bound_by
-from oneseam.seam.syntax import Definition, parameters, statements_in, walk
+from oneseam.seam.syntax import Definition, last_name, parameters, statements_in, walk
 
 _INERT = (ast.Name, ast.Attribute, ast.Subscript, ast.Tuple, ast.List, ast.Constant, ast.BinOp, ast.UnaryOp)
 _GENERIC_BUILTINS = {"list", "dict", "set", "frozenset", "tuple", "type"}
@@ -80,12 +80,17 @@ class Annotator:
     def _of_outputs(self, names: Sequence[str]) -> str:
         texts = [self._spelt(self.declared.get(name)) for name in names]
         # The block assigns these, which narrows a union to what was assigned.
-        if not all(texts) or any(map(_UNION.search, texts)):
+        if not all(texts) or any(map(_UNION.search, texts)) or any(map(self._is_told_apart, names)):
             return ""
         if len(texts) < 2:
             return texts[0] if texts else "None" if self.subject.function.returns else ""
         plain = self.oldest >= (3, 9) and "tuple" not in self.subject.source.bindings
         return f"tuple[{', '.join(texts)}]" if plain else ""
+
+    def _is_told_apart(self, name: str) -> bool:
+        """`isinstance` gives away a union that hides behind an alias."""
+        calls = (node for node in walk(self.block.nodes) if isinstance(node, ast.Call) and node.args)
+        return any(last_name(call) == "isinstance" and last_name(call.args[0]) == name for call in calls)
 
     def _of_result(self) -> str:
         """For a helper whose returns are the function's own."""

@@ -16,7 +16,7 @@ _CLEANING = {"strip", "lstrip", "rstrip", "lower", "upper", "replace", "sub", "d
 
 
 def topics_of(block: Block) -> Iterator[str]:
-    """The case that it handles, what it loops over, and what it mentions most."""
+    """The case that it handles, what it starts by making, what it loops over, and what it mentions most."""
     first = block.first
     parent = block.subject.parents[first]
     heads_body = first in getattr(parent, "body", [])[:1]
@@ -24,6 +24,12 @@ def topics_of(block: Block) -> Iterator[str]:
         yield from case_of(parent.test)
     if isinstance(first, ast.If) and len(block.nodes) == 1:
         yield from case_of(first.test)
+    if (
+        isinstance(first, ast.Assign)
+        and isinstance(first.value, ast.Call)
+        and last_name(first.value).istitle()
+    ):
+        yield from telling([last_name(first.value)])
     for loop in (each for each in block.statements if isinstance(each, ast.For)):
         yield from telling(variables_in(block, [loop.iter]))
     if isinstance(parent, ast.For) and last_name(parent.target) in block.inputs:

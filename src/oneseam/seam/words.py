@@ -18,7 +18,7 @@ _VERBS = """
 """
 _VAGUE = """
     self cls result results res ret retval rv out output value values val var tmp temp data obj arg args
-    kwargs item elem element idx index num str len none true false the new old cur curr buf flag orig
+    kwargs item elem element idx index num str len none true false the new old cur curr buf buff flag orig
 """
 VERBS = frozenset(_VERBS.split())
 _VAGUE_WORDS = frozenset(_VAGUE.split())
