@@ -7,7 +7,7 @@ import pytest
 from oneseam.project.errors import Stopped
 from oneseam.project.files import source_files
 from oneseam.project.root import open_project
-from oneseam.smoke.heat import last_heat, measure_heat
+from oneseam.smoke.heat import measure_heat
 
 EVERY_STATEMENT = '''
     """A docstring."""
@@ -118,6 +118,20 @@ def test_each_test_is_a_context(repo, runner, context):
     assert measured.hits == {"rules.py::double": 2}
 
 
+def test_a_case_is_numbered_since_its_id_may_hold_a_secret(repo):
+    tests = """
+        import pytest, rules
+        @pytest.mark.parametrize("password", ["hunter2", "swordfish"])
+        def test_login(password): rules.double(password)
+    """
+    file = heat(
+        repo.write({"rules.py": DOUBLE, "test_it.py": tests}), sys.executable, "-m", "pytest"
+    ).coverage_file
+    data = coverage.CoverageData(str(file))
+    data.read()
+    assert data.measured_contexts() == {"", "test_it.py::test_login[1]", "test_it.py::test_login[2]"}
+
+
 def test_children_count_however_they_end(repo, other_python):
     smoke = """
         import multiprocessing, os, subprocess, sys, threading, time
@@ -139,7 +153,6 @@ def test_heat_is_reused_until_a_source_changes(repo):
     assert not heat(repo, sys.executable, "rules.py").reused
     assert heat(repo, sys.executable, "rules.py").reused
     repo.edit("rules.py", "double(1)", "double(1), double(2)")
-    assert last_heat(open_project(repo.root)) is None
     assert heat(repo, sys.executable, "rules.py").hits == {"rules.py::double": 2}
 
 

@@ -15,7 +15,9 @@ class HeatJob(Job):
     def __init__(self, guest: Guest) -> None:
         self._guest = guest
         self._files = set(guest.plan["files"])
+        #: Entries during this test, by "line path::name"; and in all, by target.
         self._hits: defaultdict[str, int] = defaultdict(int)
+        self._totals: defaultdict[str, int] = defaultdict(int)
         #: Keys are "line path": a constant string is the cheapest key to store, and needs no numbering.
         self._ran: dict[str, None] = {}
         self._by_test: dict[str, list[str]] = {}
@@ -34,26 +36,35 @@ class HeatJob(Job):
             method = ast.Attribute(ast.Name(RAN, ast.Load()), "setdefault", ast.Load())
             return ast.Call(method, [ast.Constant(f"{line} {path}")], [])
 
-        functions = list(definitions(tree))
+        functions = [(name, node, node.body[first_code(node.body) :][:1]) for name, node in definitions(tree)]
         mark_statements(tree, statement, expression, [RAN])
-        for name, function in functions:
-            start = first_code(function.body)
-            count = ast.AugAssign(_item(HITS, f"{path}::{name}"), ast.Add(), ast.Constant(1))
-            function.body.insert(start, place(count, function.body[min(start, len(function.body) - 1)]))
+        for name, function, first in functions:
+            # The count stands in for the first statement's mark, which is one store less in every call.
+            at = (first or function.body)[0]
+            key = _item(HITS, f"{at.lineno} {path}::{name}")
+            count = place(ast.AugAssign(key, ast.Add(), ast.Constant(1)), at)
+            if first:
+                function.body[function.body.index(at) - 1] = count
+            else:
+                function.body.append(count)
 
     def report(self) -> object:
         self._close(self._guest.test.name)
-        return {"hits": dict(self._hits), "lines": self._by_test}
+        return {"hits": dict(self._totals), "lines": self._by_test}
 
     def forked(self) -> None:
-        self._hits.clear()
-        self._ran.clear()
-        self._by_test.clear()
+        for seen in (self._hits, self._ran, self._totals, self._by_test):
+            seen.clear()
 
     def _close(self, test: str) -> None:
-        if self._ran:
-            self._by_test.setdefault(test, []).extend(self._ran)
-            self._ran.clear()
+        marks = list(self._ran)
+        self._ran.clear()
+        # Key by key, since another thread may be counting.
+        for key in list(self._hits):
+            self._totals[key.partition(" ")[2]] += self._hits.pop(key)
+            marks.append(key.rpartition("::")[0])
+        if marks:
+            self._by_test.setdefault(test, []).extend(marks)
 
 
 def _item(name: str, key: str) -> ast.Subscript:

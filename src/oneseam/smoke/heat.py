@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +11,11 @@ from pathlib import Path
 import msgspec
 
 from oneseam.project.atomic import write_atomically
-from oneseam.project.files import is_test, source_files
+from oneseam.project.files import is_test
 from oneseam.project.root import STATE_FOLDER, Project
-from oneseam.smoke.command import choose_smoke, remember
-from oneseam.smoke.runner import SmokeRun, run_smoke
+from oneseam.smoke.command import remember
+from oneseam.smoke.coverage_file import write_coverage
+from oneseam.smoke.runner import run_smoke
 
 # Settings files decide which tests a smoke runs, so they age the heat as the sources do.
 SETTINGS_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini")
@@ -43,12 +44,6 @@ def measure_heat(project: Project, argv: Sequence[str], files: Sequence[str]) ->
         return heat
 
 
-def last_heat(project: Project) -> SmokeHeat | None:
-    """The heat of the usual smoke, if it is still true. Runs nothing."""
-    smoke = choose_smoke(project)
-    return _stored_heat(project, _digest_inputs(project, smoke, source_files(project))) if smoke else None
-
-
 def _run(project: Project, argv: Sequence[str], files: Sequence[str], inputs: str) -> SmokeHeat:
     project.progress("running the smoke for heat")
     code = [str(path) for path in files if not is_test(path)]
@@ -66,34 +61,11 @@ def _run(project: Project, argv: Sequence[str], files: Sequence[str], inputs: st
     for report in run.reports:
         hits.update(report["hits"])
     coverage_file = project.state() / "coverage"
-    _write_coverage(project, run, coverage_file)
+    real = {path: os.path.realpath(project.root / path) for path in code}
+    write_coverage(coverage_file, real, (test for report in run.reports for test in report["lines"].items()))
     stored = _Stored(inputs, _digest_file(coverage_file), dict(hits))
     write_atomically(project.state() / "heat.json", msgspec.json.encode(stored), durable=False)
     return SmokeHeat(stored.hits, coverage_file, reused=False)
-
-
-def _write_coverage(project: Project, run: SmokeRun, destination: Path) -> None:
-    from coverage import CoverageData
-
-    files = {path: os.path.realpath(project.root / path) for path in run.loaded}
-    places: dict[str, tuple[str, int]] = {}
-    # Built in memory: on disk, each test's context would be a transaction of its own.
-    data = CoverageData(no_disk=True)
-    data.add_lines({})
-    for report in run.reports:
-        for test, marks in report["lines"].items():
-            lines = defaultdict(list)
-            for mark in marks:
-                if mark not in places:
-                    number, _, path = mark.partition(" ")
-                    places[mark] = files.get(path) or str(project.root / path), int(number)
-                file, line = places[mark]
-                lines[file].append(line)
-            data.set_context(test.encode(errors="backslashreplace").decode())
-            data.add_lines(lines)
-    destination.unlink(missing_ok=True)
-    on_disk = CoverageData(str(destination))
-    on_disk.update(data)
 
 
 def _stored_heat(project: Project, inputs: str) -> SmokeHeat | None:
