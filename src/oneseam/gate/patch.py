@@ -7,6 +7,7 @@ from pathlib import Path
 from oneseam.project.errors import BadInput
 from oneseam.project.git import git, in_repository, split_paths, try_git
 from oneseam.project.root import STATE_FOLDER, TAPES_FOLDER
+from oneseam.tape.store import MAX_TAPE_BYTES
 
 BY_PRODUCTS = {STATE_FOLDER, "__pycache__"}
 
@@ -95,7 +96,11 @@ def _on_disk(file: Path) -> bytes | None:
         return os.fsencode(file.readlink())
     if file.is_dir():
         return b"a repository of its own"
-    return file.read_bytes() if file.exists() else None
+    if not file.exists():
+        return None
+    # Enough for the reader of a source or a tape to refuse it. Of any other file, only its name matters.
+    with file.open("rb") as stream:
+        return stream.read(MAX_TAPE_BYTES + 1)
 
 
 def _with_plain_line_ends(data: bytes | None) -> bytes | None:

@@ -11,6 +11,7 @@ import msgspec
 
 from oneseam.project.errors import BadInput
 from oneseam.project.settings import Settings, parse_pyproject, settings_from
+from oneseam.project.target import MAX_SOURCE_BYTES
 
 ROOT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "tapes", ".git")
 STATE_FOLDER = ".oneseam"
@@ -59,8 +60,10 @@ class Project:
         return folder
 
     def read(self, path: str) -> bytes:
+        """A source file. One that is over the limit is cut just past it, and so no parser will take it."""
         try:
-            return (self.root / path).read_bytes()
+            with (self.root / path).open("rb") as stream:
+                return stream.read(MAX_SOURCE_BYTES + 1)
         except OSError as error:
             raise BadInput(
                 f"cannot read {path}: {error.strerror}", hint=f"paths are relative to {self.root}"

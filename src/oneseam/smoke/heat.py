@@ -87,4 +87,5 @@ def _digest_inputs(project: Project, argv: Sequence[str], files: Sequence[str]) 
 
 
 def _digest_file(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
