@@ -1,12 +1,9 @@
 """The report on Django, with no heat, against the scan that it includes."""
 
 import shutil
-import sys
 
 from corpus import unpack
-from timing import table, timed
-
-ONESEAM = [sys.executable, "-P", "-m", "oneseam"]
+from timing import ONESEAM, table, timed
 
 
 def main() -> None:
@@ -15,9 +12,9 @@ def main() -> None:
     def forget() -> None:
         shutil.rmtree(root / ".oneseam", ignore_errors=True)
 
-    report = [*ONESEAM, "report", "-o", "plan.html"]
+    report = [ONESEAM, "report", "-o", "plan.html"]
     timings = {
-        "scan, cold": timed([*ONESEAM, "scan"], root, before=forget),
+        "scan, cold": timed([ONESEAM, "scan"], root, before=forget),
         "report, cold": timed(report, root, before=forget),
         "report, after a scan": timed(report, root),
     }

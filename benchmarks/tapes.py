@@ -7,12 +7,11 @@ python benchmarks/tapes.py --stability [PROJECT ...]  ten verifies for each of t
 import argparse
 import shutil
 import statistics
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from corpus import PROJECTS, checkout
-from timing import table, timed
+from timing import ONESEAM, table, timed
 
 from oneseam.project.errors import Stopped
 from oneseam.project.root import open_project
@@ -21,7 +20,6 @@ from oneseam.workflows.record import record
 from oneseam.workflows.scan import scan
 from oneseam.workflows.verify import verify
 
-ONESEAM = Path(sys.executable).with_name("oneseam")
 #: Besides the picks: the hottest functions, and one that under a tenth of its suite's tests reach.
 ALSO = {
     "python-dateutil": ["src/dateutil/relativedelta.py::relativedelta.__add__"],
