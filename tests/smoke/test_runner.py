@@ -134,3 +134,25 @@ def test_a_line_goes_to_the_shell_only_if_it_needs_one(repo):
     project = open_project(repo.root)
     assert choose_smoke(project, ["python -m pytest -k 'not slow'"])[-1] == "not slow"
     assert choose_smoke(project, "cd src && python smoke.py")[-1] == "cd src && python smoke.py"
+
+
+def test_a_terminated_worker_ends_although_the_signal_did_not_wake_it(repo):
+    smoke = """
+        import multiprocessing, signal, threading
+        def work(ready, lock):
+            # Another thread takes SIGTERM, which leaves this one blocked with the handler pending.
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+            ready.set()
+            lock.acquire()
+        fork = multiprocessing.get_context("fork")
+        ready, lock = fork.Event(), fork.Semaphore(0)
+        worker = fork.Process(target=work, args=(ready, lock))
+        worker.start()
+        ready.wait()
+        threading.Event().wait(0.1)
+        worker.terminate()
+        worker.join()
+    """
+    done = run(repo.write({"smoke.py": smoke}), sys.executable, "smoke.py", timeout=20)
+    assert done.passed and len(done.reports) == 2

@@ -14,6 +14,7 @@ from os import getpid, replace, urandom
 from .current_test import CurrentTest
 from .imports import ImportHooks
 from .loader import Loader
+from .nudges import accept_nudges, nudge_terminated_children
 from .sealing import seal
 
 TYPE_CHECKING = False
@@ -114,6 +115,7 @@ class Guest:
         atexit.register(self._leave)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
+        self.imports.after("multiprocessing.popen_fork", nudge_terminated_children)
         if "--multiprocessing-fork" in sys.argv:
             self._report_when_terminated()
 
@@ -132,10 +134,11 @@ class Guest:
         def terminated(number: int, frame: object) -> None:
             self.write_report()
             signal.signal(number, signal.SIG_DFL)
-            signal.raise_signal(number)
+            os.kill(getpid(), number)
 
         if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
             signal.signal(signal.SIGTERM, terminated)
+            accept_nudges()
 
     def _leave(self) -> None:
         self.write_report()
