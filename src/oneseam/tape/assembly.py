@@ -25,6 +25,8 @@ from oneseam.tape.volatility import has_steady_outcome, volatile_paths
 #: Values are cut down, room by room, until the tape has its usual size. Calls go only past its largest.
 ROOMS = (4000, 1200, 400, 150)
 USUAL_BYTES, LARGEST_BYTES = 90_000, 245_000
+#: How far apart two calls are for each argument that differs as a whole; any other difference counts 1.
+OTHER_ARGUMENT = 1000
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,9 @@ class Assembly:
         ]
 
         def distance(call: Call, taken: Taken) -> int:
-            return sum(1 for _ in differences(call.seen, self._comparable(taken)))
+            # What an argument holds can race. Another argument altogether means another call.
+            paths = (difference.path for difference in differences(call.seen, self._comparable(taken)))
+            return sum(OTHER_ARGUMENT if path[:-1] == ("args",) else 1 for path in paths)
 
         partners = [match(calls, repeat.taken, self.tallies, distance) for repeat in repeats]
         rows = [row for row in zip(calls, firsts, *partners, strict=True) if all(row)]

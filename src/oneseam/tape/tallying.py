@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from oneseam.probe.calls.tally import UNORDERED
 from oneseam.probe.paths import values_at
 from oneseam.probe.shapes import meanings
 from oneseam.tape.model import Choices, Tally
@@ -40,9 +41,15 @@ class Tallying:
     def _tally(self, test: str) -> Tally:
         if not self._is_counted(test):
             return Tally(None, keyed=self._is_usable(test, "inputs"))
-        inputs = self._checksum(test, "inputs")
+        inputs = None if self._needs_no_key(test) else self._checksum(test, "inputs")
         results = self._checksum(test, "paired" if inputs else "results")
         return Tally(self._survey.calls(test), inputs, results, self._checksum(test, "effects"), bool(inputs))
+
+    def _needs_no_key(self, test: str) -> bool:
+        """Racing calls' keys can agree by luck. If all of them are taken, likeness pairs them better."""
+        capture = self._runs[0]
+        taken = sum(each.place.test == test for each in capture.taken)
+        return test == UNORDERED and capture.is_racy and taken == self._survey.calls(test)
 
     def _checksum(self, test: str, part: str) -> str | None:
         return self._steady(test, part) if self._is_usable(test, part) else None
